@@ -2,15 +2,11 @@
 
 from snakemake.utils import min_version
 
-from simcore.errors import ConfigError
-from simcore.rules import COMPILED, FIGURES, RUN_TABLE, SUMMARY, load_jobs, python
+from simcore.pipeline.rules import COMPILED, FIGURES, RECORD, RUN_TABLE, SUMMARY, load_jobs, python
 
 min_version("9.0")
 
-try:
-    JOBS = load_jobs(config, workflow)
-except ConfigError as mistake:
-    raise SystemExit(f"Config error: {mistake}") from None
+JOBS = load_jobs(config, workflow)
 
 
 report: "workflow/report/workflow.rst"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from benchmarks.rows import Row, Settings
 from benchmarks.timing import one_core
-from simcore.state import Floats
+from simcore.model.state import Floats
 
 MEBIBYTE = 2**20
 CACHE_LINE = 64

@@ -19,7 +19,7 @@ from benchmarks.timing import (
     time_engine,
 )
 from simcore.engines.base import Engine
-from simcore.state import State
+from simcore.model.state import State
 from simcore.theory import kinetic
 
 SPEED = "M collisions/s"

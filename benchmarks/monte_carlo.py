@@ -22,7 +22,7 @@ from benchmarks.timing import (
 from simcore.engines.base import Engine
 from simcore.engines.dsmc.stepping import REORDER_EVERY
 from simcore.initial import point_gas
-from simcore.state import State
+from simcore.model.state import State
 
 SPEED = "M particle-steps/s"
 

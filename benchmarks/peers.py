@@ -13,7 +13,7 @@ import numpy as np
 from scipy.constants import Boltzmann
 
 from benchmarks.timing import Sample
-from simcore.state import State
+from simcore.model.state import State
 
 GRAPHICAL_EDMD = "Graphical-EDMD"
 SMALLENBURG = "Smallenburg"

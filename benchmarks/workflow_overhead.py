@@ -12,8 +12,9 @@ from time import perf_counter
 
 from benchmarks.rows import Row, Settings
 from benchmarks.timing import one_core
-from simcore.config import make_plan
-from simcore.project import SNAKEFILE
+from simcore.pipeline.briefing import study_task
+from simcore.pipeline.plan import make_plan
+from simcore.pipeline.project import SNAKEFILE
 
 POINTS, QUICK_POINTS = 10_000, 100
 TRIVIAL = {"kind": "evolve", "particles": 10, "duration": 1, "frames": 2, "film_frames": 0}
@@ -47,14 +48,16 @@ def rows(settings: Settings) -> Iterator[Row]:
 
 
 def _trivial_job(settings: Settings, folder: Path) -> Row:
-    (run,) = make_plan({"studies": {"trivial": TRIVIAL}}).runs.values()
+    study = make_plan({"studies": {"trivial": TRIVIAL}}).studies["trivial"]
+    tasks, run = study_task(study).write(folder), folder / study.runs[0].id
     (folder / "bare.py").write_text(BARE_JOB)
-    job = ["-m", "simcore.experiments", "run/run.parquet", "job.log"]
+    job = ["-m", "simcore.pipeline.simulate", str(run / "record.json"), "job.log", str(tasks), "60"]
     ours, bare = [], []
     for _ in range(1 + settings.repeats):  # the first compiles
-        ours.append(_python(folder, job, json.dumps(run.task))[0])
+        (run / "run.parquet").unlink(missing_ok=True)
+        ours.append(_python(folder, job)[0])
         bare.append(_python(folder, ["bare.py"])[0])
-    wrote = (folder / "run" / "trajectory.parquet").exists()
+    wrote = (run / "trajectory.parquet").exists()
     return Row(
         "a trivial job",
         None,
@@ -99,14 +102,13 @@ def _plan(folder: Path, snakefile: str, *config: str) -> tuple[float, int]:
     return seconds, int(re.findall(r"^total +(\d+)$", printed, re.MULTILINE)[0])
 
 
-def _python(folder: Path, arguments: list[str], given: str = "") -> tuple[float, str]:
+def _python(folder: Path, arguments: list[str]) -> tuple[float, str]:
     """The seconds that a new interpreter takes, and what it prints."""
     start = perf_counter()
     done = subprocess.run(
         [sys.executable, *arguments],
         cwd=folder,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        input=given,
         capture_output=True,
         text=True,
     )

@@ -12,7 +12,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 bin=$(cd "$root" && cd "${VENV:-.venv}/bin" && pwd)
 
 if [[ $$ != 1 || -z ${SLURM_CHECK_FOLDER:-} ]]; then
-    config=$(realpath "${1:-$root/tests/workflow/small.yaml}")
+    config=$(realpath "${1:-$root/tests/pipeline/small.yaml}")
     for program in slurmctld slurmd sbatch munged ip unshare; do
         command -v "$program" >/dev/null || { echo "$program is not installed" >&2; exit 1; }
     done

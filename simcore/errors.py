@@ -5,6 +5,7 @@ class JammedError(ValueError):
     """Collisions follow one another while no time passes."""
 
     def __init__(self, time: float, rows: list[int]) -> None:
+        self.time, self.rows = time, rows
         super().__init__(
             f"the simulation cannot advance past time {time:.6g}: particles are wedged (jammed) "
             f"from wall to wall or around the box, and collide endlessly while no time passes; "
@@ -12,10 +13,28 @@ class JammedError(ValueError):
             f"Leave a gap between them, or use a larger box"
         )
 
+    def __reduce__(self) -> tuple[type["JammedError"], tuple[float, list[int]]]:
+        return type(self), (self.time, self.rows)
+
 
 class StorageError(ValueError):
     """A stored file is damaged, foreign or from a later release."""
 
 
+class LaterFormatError(StorageError):
+    """A stored file is whole, but a later release wrote it."""
+
+
 class ConfigError(ValueError):
     """A config file holds a mistake."""
+
+
+class RecipeError(ValueError):
+    """Nothing can be simulated with these arguments or keys. `key` names the one to change."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(key, message)
+        self.key = key
+
+    def __str__(self) -> str:
+        return str(self.args[1])

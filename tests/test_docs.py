@@ -14,8 +14,9 @@ from pathlib import Path
 import pytest
 
 from simcore import limits
-from simcore.config import make_plan, read_config
-from tests.workflow.running import ROOT, snakemake, write_config
+from simcore.config.reading import read_config
+from simcore.pipeline.plan import make_plan
+from tests.pipeline.running import ROOT, snakemake, write_config
 
 PAGES = sorted(
     str(path.relative_to(ROOT))

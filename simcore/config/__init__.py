@@ -1,6 +1,1 @@
-"""From a config file to the list of runs: typed models, sweep expansion and run identity."""
-
-from simcore.config.plan import Plan, Study, describe, make_plan
-from simcore.config.reading import read_config
-
-__all__ = ["Plan", "Study", "describe", "make_plan", "read_config"]
+"""The keys that kinds share, sweeps, and the identity of a run. Free of numpy."""

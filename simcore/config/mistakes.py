@@ -3,11 +3,11 @@
 import reprlib
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from simcore.recipe import RecipeError
+from simcore.errors import RecipeError
 
 
 def nearest(word: Any, choices: Iterable[str]) -> str:
@@ -40,12 +40,20 @@ def explain(error: ValidationError, model: type[BaseModel]) -> RecipeError:
 
 def _follow(location: tuple[Any, ...], model: type[BaseModel]) -> tuple[str, type[BaseModel]]:
     """The dotted key at `location`, without pydantic's names for types, and the model it is in."""
-    keys, owner = [str(location[0])], model
-    if len(location) > 1 and (field := model.model_fields.get(keys[0])):
-        owner = _model_in(field.annotation) or model
-        named = (str(part) for part in location[1:] if part != owner.__name__)
-        if owner is not model:
-            keys += [part for part in named if "[" not in part and part not in ("bool", "float")]
+    keys, owner = [], model
+    within: type[BaseModel] | None = model
+    named = False  # the next part is a name that the user chose
+    for part in map(str, location):
+        if within is None or "[" in part or part in (within.__name__, "bool", "float"):
+            continue
+        keys.append(part)
+        if named:
+            named = False
+            continue
+        owner, field = within, within.model_fields.get(part)
+        annotation = field.annotation if field else None
+        within = _model_in(annotation)
+        named = any(get_origin(each) is dict for each in (annotation, *get_args(annotation)))
     return ".".join(keys), owner
 
 

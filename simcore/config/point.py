@@ -1,17 +1,21 @@
 """The keys that every kind of study has, and what follows from them."""
 
-import math
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
-from pydantic import Field
+from pydantic import Field, create_model
 
 from simcore import limits
-from simcore.config.gases import Start, file_start, generated_start
-from simcore.config.values import Axes, Count, Keys, Positive, Sides, Species, Whole
-from simcore.engines import ENGINES
-from simcore.geometry import AXES
-from simcore.recipe import DEFAULT_PACKING, PLACEMENTS, VELOCITIES, RecipeError
-from simcore.scales import Scales
+from simcore.config.walls import SetupKeys
+from simcore.engines import ENGINES, require_able
+from simcore.engines.spec import Spec
+from simcore.errors import RecipeError
+from simcore.initial.recipe import DEFAULT_PACKING, PLACEMENTS, VELOCITIES
+from simcore.measure.start import Arguments, Start, file_start, generated_start
+from simcore.model.features import gas_features
+from simcore.model.geometry import AXES
+from simcore.model.revisions import Revision
+from simcore.model.values import Axes, Count, Keys, Positive, Sides, Species, Whole
+from simcore.theory.scales import Scales
 
 if TYPE_CHECKING:
     EngineName = str
@@ -22,7 +26,7 @@ else:
         Literal[tuple(names)] for names in (ENGINES, PLACEMENTS, VELOCITIES)
     )
 
-ENGINE_OPTIONS = frozenset(option for engine in ENGINES.values() for option in engine.options)
+ENGINE_OPTIONS = frozenset(key for spec in ENGINES.values() for key in spec.options.model_fields)
 _FILE_FILLS = ("box", "radius", "mass", "periodic")
 
 
@@ -63,36 +67,29 @@ class GasKeys(Keys):
     )
 
 
-class EngineKeys(Keys):
+class _EngineChoice(Keys):
+    engine: EngineName = Field("edmd", description="The simulation method.")
+
+
+if TYPE_CHECKING:  # for the options that built-in kinds read
+    from simcore.engines.dsmc.spec import Options
+
+    class _AllOptions(Options, _EngineChoice): ...
+else:
+    _options = dict.fromkeys(spec.options for spec in reversed(ENGINES.values()))
+    _AllOptions = create_model("_AllOptions", __base__=(*_options, _EngineChoice))
+
+
+class EngineKeys(_AllOptions):
     """The engine. An option that an engine lacks does not multiply that engine's runs."""
 
-    engine: EngineName = Field("edmd", description="The simulation method.")
-    bits: Count = Field(
-        53, ge=limits.MIN_BITS, le=limits.BITS, description="`all_pairs`: bits of mantissa."
-    )
-    scheme: Literal["ntc", "majorant"] = Field(
-        "ntc", description="`dsmc`: no time counter, or majorant frequency."
-    )
-    weight: Positive = Field(1.0, description="`dsmc`: real particles per simulated one.")
-    cell_size: Positive | None = Field(
-        None, description="`dsmc`: the width of a cell. By default from the mean free path."
-    )
-    time_step: Positive | None = Field(
-        None, description="`dsmc`: the time step. By default from the mean free time."
-    )
-    subcells: Count | Literal["adaptive"] | None = Field(
-        None, description="`dsmc`: sub-cells per axis of a cell, or `adaptive`."
-    )
-    omega: Positive = Field(
-        0.5, ge=0.5, le=1, description="`dsmc`, 3D: the VHS exponent; 1 is Maxwell molecules."
-    )
-    alpha: Positive = Field(1.0, ge=1, le=2, description="`dsmc`, 3D: the VSS exponent.")
-    threads: Count = Field(
-        1, le=limits.THREADS, description="`dsmc`: cores per job. Results do not depend on it."
-    )
+
+def lacking_options(engine: str) -> frozenset[str]:
+    """The options of other engines."""
+    return ENGINE_OPTIONS.difference(ENGINES[engine].options.model_fields)
 
 
-class Point(EngineKeys, GasKeys):
+class Point(SetupKeys, EngineKeys, GasKeys):
     """One point of a sweep. A kind of study adds its keys, and says how long it runs."""
 
     seed: Whole = Field(1, description="The random seed. By default the config's own `seed`.")
@@ -102,16 +99,32 @@ class Point(EngineKeys, GasKeys):
     own_gas_keys: ClassVar[tuple[str, ...]] = ()  # a kind's keys that also decide the initial state
     engines_at_once: ClassVar[int | None] = 1  # how many a job holds; None for one per replicate
     other_engines: ClassVar[tuple[str, ...]] = ()  # that a job runs beside the point's own
+    refused: ClassVar[dict[str, str]] = {}  # shared keys that have no meaning here, and why
+    revisions: ClassVar[tuple[Revision, ...]] = ()
+    listed_if_set: ClassVar[tuple[str, ...]] = ("walls",)  # other keys always have their column
+
+    @property
+    def spec(self) -> Spec[Any]:
+        return ENGINES[self.engine]
+
+    def engine_options(self) -> Keys:
+        """The keys that the point's own engine takes."""
+        options: type[Keys] = self.spec.options
+        return options.model_construct(**{key: getattr(self, key) for key in options.model_fields})
 
     def normalise(self) -> None:
         """Give each way of writing the same point one form. An id is the hash of that form."""
-        for option in ENGINE_OPTIONS.difference(ENGINES[self.engine].options):
+        for key, reason in self.refused.items():
+            if key in self.model_fields_set:
+                raise RecipeError(key, reason)
+        self.normalise_setup()
+        for option in lacking_options(self.engine):
             vars(self)[option] = self.default(option)
         if self.file is not None:
             for key in self.model_fields_set.intersection(GasKeys.model_fields):
                 if key not in (*_FILE_FILLS, "file"):
                     raise RecipeError(key, "has no effect, since `file` gives the gas")
-            if ENGINES[self.engine].hard:
+            if self.spec.hard and self.walls is None:
                 self.replicates = 1  # they would all be the same
             return
         if self.box is None and self.packing_fraction is None:
@@ -122,10 +135,6 @@ class Point(EngineKeys, GasKeys):
             self.box = self.box.x
         if isinstance(self.periodic, Axes) and len(set(self._per_axis("periodic"))) == 1:
             self.periodic = self.periodic.x
-
-    @classmethod
-    def default(cls, key: str) -> Any:
-        return cls.__pydantic_fields__[key].default
 
     def _per_axis(self, key: str) -> Any:
         value = getattr(self, key)
@@ -140,60 +149,47 @@ class Point(EngineKeys, GasKeys):
             raise RecipeError(f"{key}.z", "is missing, and dimensions is 3")
         return parts[: self.dimensions]
 
-    def gas_arguments(self) -> dict[str, Any]:
+    def gas_arguments(self) -> Arguments:
         """The arguments of `simcore.gas`, or of `simcore.read_state` if there is a file."""
         if self.file is not None:
             given = (key for key in _FILE_FILLS if key in self.model_fields_set)
-            return {"path": self.file} | {key: self._per_axis(key) for key in given}
+            return cast(
+                Arguments, {"path": self.file} | {key: self._per_axis(key) for key in given}
+            )
         arguments = {key: self._per_axis(key) for key in _GENERATING_KEYS}
         if self.species is not None:
             parts = self.species.items()
             arguments["species"] = {
                 name: part.model_dump(exclude_none=True) for name, part in parts
             }
-        return arguments
+        return cast(Arguments, arguments)
 
     def start(self) -> Start:
         """How the gas is made, and its scales. Raises if it cannot be made or simulated."""
         describe = generated_start if self.file is None else file_start
-        start = describe(self.gas_arguments(), ENGINES[self.engine].hard, self.weight)
-        self.require_engine_fits(start.scales)
+        start = describe(self.gas_arguments(), self.spec.hard, self.spec.weight(self))
+        scales = start.scales
+        if scales.particles > (most := self.spec.max_particles):
+            raise RecipeError("particles", f"is past the limit of {most:,} for {self.engine}")
+        setup = self.setup(scales.periodic)
+        require_able(self.engine, gas_features(scales.periodic, scales.equal) | setup.features)
+        self.spec.check(self, scales)
         return start
-
-    def require_engine_fits(self, scales: Scales) -> None:
-        engine = ENGINES[self.engine]
-        if scales.particles > engine.max_particles:
-            raise RecipeError(
-                "particles", f"is past the limit of {engine.max_particles:,} for {self.engine}"
-            )
-        if not engine.general and (
-            scales.dimensions > 2 or any(scales.periodic) or not scales.equal
-        ):
-            raise RecipeError(
-                "engine", f"{self.engine} takes only equal disks between walls, in 2D"
-            )
-        for key in ("omega", "alpha"):
-            if scales.dimensions == 2 and getattr(self, key) != self.default(key):
-                raise RecipeError(key, "needs dimensions: 3")
-        if self.cell_size is not None:
-            cells = math.prod(max(side / self.cell_size, 1) for side in scales.box)
-            if cells > limits.CELLS:
-                raise RecipeError("cell_size", f"gives cells past the limit of {limits.CELLS:,}")
 
     def cost(self, scales: Scales) -> float:
         """Roughly the seconds of computing per unit of simulated time."""
-        steps = 0.0 if self.time_step is None else scales.particles / self.time_step / 10
-        return max(scales.event_rate, steps) * ENGINES[self.engine].cost(
-            scales.particles, self.bits
-        )
+        return self.spec.cost(self, scales)
 
     def derive(self, scales: Scales) -> dict[str, Any]:
-        """Values for the keys that were left to depend on the gas."""
+        """Values for the keys that were left to depend on the gas, and any further columns."""
         return {}
 
-    def simulated_time(self, parameters: dict[str, Any]) -> float:
-        """The longest time that the point may simulate, over all replicates."""
-        return float(self.replicates * parameters["duration"])
+    def simulated_time(self, scales: Scales, settled: Self) -> float:
+        """The longest time that the point may simulate, over all replicates.
+
+        `settled` is the point with the values from `derive`.
+        """
+        raise NotImplementedError
 
 
 _GENERATING_KEYS = tuple(key for key in GasKeys.model_fields if key != "file")

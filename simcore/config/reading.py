@@ -14,11 +14,22 @@ _NUMBERS = ("tag:yaml.org,2002:int", "tag:yaml.org,2002:float")
 _OCTAL_OR_BASE_60 = re.compile(r"[-+]?(0[0-9_]+|.*:.*)")
 
 
+class _Loader(yaml.SafeLoader):
+    """No value of ours is a date, so what looks like one is text."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
+
+
 def read_config(path: Path) -> dict[str, Any]:
     """The contents of a config file, not yet validated."""
+    return read_mapping(path, "studies")
+
+
+def read_mapping(path: Path, usual_key: str) -> dict[str, Any]:
     try:
         limits.require_at_most("bytes", path.stat().st_size, limits.CONFIG_BYTES)
-        loader = yaml.SafeLoader(text := path.read_text("utf-8-sig"))
+        loader = _Loader(text := path.read_text("utf-8-sig"))
         root = loader.get_single_node()
         if root is None:
             return {}
@@ -39,7 +50,7 @@ def read_config(path: Path) -> dict[str, Any]:
     except (ValueError, yaml.YAMLError) as error:
         raise ConfigError(f"{path}: {error}") from None
     if not isinstance(config, dict):
-        raise ConfigError(f"{path} must be a mapping, with a key `studies`")
+        raise ConfigError(f"{path} must be a mapping, with a key `{usual_key}`")
     return config
 
 
@@ -77,7 +88,10 @@ def _require_distinct_keys(mapping: yaml.MappingNode) -> None:
             problem = "a key must be plain text: put it in quotes"
         elif key.value in lines:
             problem = f"the key {key.value!r} is a duplicate of the one on line {lines[key.value]}"
-        elif not key.tag.endswith((":str", _MERGE)) and str(yaml.safe_load(key.value)) != key.value:
+        elif (
+            not key.tag.endswith((":str", ":timestamp", _MERGE))
+            and str(yaml.safe_load(key.value)) != key.value
+        ):
             problem = f"YAML does not read the key {key.value} as text: put it in quotes"
         if problem:
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)

@@ -3,26 +3,88 @@
 import hashlib
 import json
 import math
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+from pydantic import BaseModel, ConfigDict, SerializeAsAny
 
 from simcore.config.point import GasKeys, Point
+from simcore.config.provenance import Provenance
 from simcore.engines import ENGINES
-from simcore.recipe import RecipeError
-from simcore.sources import code_fingerprint
+from simcore.errors import RecipeError
+from simcore.measure.start import Start
+from simcore.model.revisions import standing
 
-_GAS_DEFAULTS = {key: field.default for key, field in GasKeys.model_fields.items()}
+P = TypeVar("P", bound=Point)
+
 _LONGEST = 1e9  # seconds of computing: some thirty years
+_GROWER = "edmd"  # which places the particles of a compressed gas
+
+
+class Origin(Protocol):
+    """The kind of study, as far as a run's identity depends on it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def own_code(self) -> str:
+        """A fingerprint of a user's kind. It is empty for a built-in one."""
+
+    def code(self, engines: Sequence[str]) -> str:
+        """A fingerprint of the code in simcore that simulates it."""
+
+
+class Task(BaseModel, Generic[P]):
+    """All that a simulation job is told."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    run: str
+    kind: str
+    point: SerializeAsAny[P]  # as given; see `settled`
+    start: Start
+    stream: int
+    cost: float  # roughly the seconds of computing per unit of simulated time
+    provenance: Provenance
+
+    @cached_property
+    def derived(self) -> dict[str, Any]:
+        """The parameters that follow from the gas."""
+        scales = self.start.scales
+        return {
+            "particles": scales.particles,
+            "dimensions": scales.dimensions,
+            "temperature": self.start.temperature,
+            "packing_fraction": scales.packing_fraction,
+            **self.point.derive(scales),
+        }
+
+    def settled(self) -> P:
+        """The point, with a value for each key that was left to depend on the gas."""
+        keys = type(self.point).model_fields
+        return self.point.model_copy(update={k: v for k, v in self.derived.items() if k in keys})
+
+    def parameters(self) -> dict[str, Any]:
+        """What the tables record of the point."""
+        point = self.point
+        unset = (key for key in point.listed_if_set if getattr(point, key) is None)
+        neutral = (key for spec in ENGINES.values() for key in spec.neutral)
+        given = point.model_dump(mode="json", exclude={*unset, *neutral})
+        return {"kind": self.kind, **given, **self.derived}
 
 
 class Run(NamedTuple):
-    id: str
-    task: dict[str, Any]  # all that the job is told; any change reruns it
-    derived: frozenset[str]  # the parameters that were left to depend on the gas
+    task: Task[Any]
     kernels: tuple[str, ...]  # what must be compiled first
     threads: int
     memory_mb: int
     seconds: float  # a rough upper estimate
+
+    @property
+    def id(self) -> str:
+        return self.task.run
 
     @property
     def minutes(self) -> int:
@@ -30,63 +92,62 @@ class Run(NamedTuple):
         return 5 + math.ceil(3 * self.seconds / 60)
 
 
-def make_run(kind: str, point: Point) -> Run:
+def make_run(kind: Origin, point: Point) -> Run:
     point.normalise()
     start = point.start()
-    scales = start.scales
-    given = point.model_dump()
-    threads = given.pop("threads")
-    # Defaults stay out, so that a key added in a later release changes no id and no stream.
-    defaults = _defaults(type(point))
-    identity = {key: value for key, value in given.items() if value != defaults[key]}
-    gas = {key: given[key] for key, default in _GAS_DEFAULTS.items() if given[key] != default}
-    gas |= {key: identity[key] for key in point.own_gas_keys if key in identity}
-    if point.file is not None:  # here a default that is written out may differ from the file's
-        identity = {**identity, "file": start.arguments}
-    elif point.species is not None:  # their order is the order of the rows
-        identity["species"] = gas["species"] = list(given["species"].items())
-    name = f"{kind}-{point.engine}-n{scales.particles}-{_hash([kind, identity])[:12]}"
-
-    derived = {
-        "particles": scales.particles,
-        "dimensions": scales.dimensions,
-        "temperature": scales.temperature,
-        "packing_fraction": scales.packing_fraction,
-        **point.derive(scales),
-    }
-    parameters = {"kind": kind, **given, **derived}
-    cost = point.cost(scales)
-    seconds = cost * point.simulated_time(parameters)
+    scales, spec = start.scales, point.spec
+    identity, gas = _identity(point, start)
+    hashed = _hash([kind.name, identity, *(["own"] if kind.own_code else [])])
+    engines = list(dict.fromkeys([point.engine, *point.other_engines]))
+    task = Task[Any].model_construct(
+        run=f"{kind.name}-{point.engine}-n{scales.particles}-{hashed[:12]}",
+        kind=kind.name,
+        point=point,
+        start=start,
+        stream=int(_hash(gas)[:16], 16),
+        cost=point.cost(scales),
+        provenance=_provenance(kind, point, start, [*engines, *[_GROWER] * start.may_grow]),
+    )
+    seconds = task.cost * point.simulated_time(scales, task.settled())
     if not seconds < _LONGEST:
         key = next((key for key in identity if "time" in key or "duration" in key), "particles")
         raise RecipeError(key, "the run would take decades of computing, which is past the limit")
-    used = list(dict.fromkeys([point.engine, *point.other_engines]))
-    engines = [*used, *(["edmd"] if start.may_grow else [])]
-    modules = ("experiments.__main__", f"experiments.{kind}", *(f"engines.{e}" for e in engines))
-    task = {
-        "run": name,
-        "parameters": parameters,
-        "start": start._asdict(),
-        "stream": int(_hash(gas)[:16], 16),
-        "cost": cost,
-        "code": code_fingerprint(*modules, *(["engines.edmd.growth"] if start.may_grow else [])),
-    }
-    held = ENGINES[point.engine].memory(point.bits) * (point.engines_at_once or point.replicates)
-    kernels = [*used, *(["growth"] if start.may_grow else [])]
+    held = spec.bytes_per_particle(point) * (point.engines_at_once or point.replicates)
+    kernels = [*engines, *["growth"] * start.may_grow]
     return Run(
-        id=name,
         task=task,
-        derived=frozenset(key for key in derived if given.get(key) is None),
         kernels=tuple(f"{kernel}-{scales.dimensions}d" for kernel in kernels),
-        threads=threads,
+        threads=spec.threads(point),
         memory_mb=1000 + math.ceil(scales.particles * (held + 300) / 1e6),
         seconds=seconds,
     )
 
 
-@cache
-def _defaults(model: type[Point]) -> dict[str, Any]:
-    return {key: field.default for key, field in model.model_fields.items()}
+def _identity(point: Point, start: Start) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What names the run, and what chooses its random stream.
+
+    Defaults stay out, so that a key added in a later release changes neither.
+    """
+    identity = {k: value for k, value in point.chosen().items() if k not in point.spec.neutral}
+    # Here the defaults are the shared ones, so that kinds with the same gas share its start.
+    shared = GasKeys.model_construct(**{key: getattr(point, key) for key in GasKeys.model_fields})
+    gas = shared.chosen() | {key: identity[key] for key in point.own_gas_keys if key in identity}
+    if point.file is not None:  # here a default that is written out may differ from the file's
+        identity["file"] = start.arguments
+    elif point.species is not None:  # their order is the order of the rows
+        identity["species"] = gas["species"] = list(gas["species"].items())
+    return identity, gas
+
+
+def _provenance(kind: Origin, point: Point, start: Start, engines: list[str]) -> Provenance:
+    parts = {"kind": point.revisions} | {name: ENGINES[name].revisions for name in engines}
+    revisions = {part: standing(each, point, start.scales) for part, each in parts.items()}
+    return Provenance(
+        revisions | ({"reader": start.reader} if start.reader else {}),
+        {point.file: start.digest} if point.file else {},
+        kind.own_code,
+        kind.code(engines),
+    )
 
 
 def _hash(value: Any) -> str:

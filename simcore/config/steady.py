@@ -1,13 +1,15 @@
 """The keys of the kinds that average over a steady state."""
 
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
 from simcore.config.point import Point
-from simcore.config.values import NonNegative, Positive
-from simcore.recipe import RecipeError
-from simcore.scales import Scales
+from simcore.errors import RecipeError
+from simcore.measure.start import Start
+from simcore.model.values import Derived, DerivedFromZero, Positive, derived
+from simcore.theory.scales import Scales
 
 _SHORTEST = 64  # collision times
 _CAP = 400  # default durations
@@ -21,20 +23,18 @@ def tidy(time: float) -> float:
 class SteadyPoint(Point):
     """A run relaxes, measures, and discards any transient that the measurements still show."""
 
-    relax: NonNegative | None = Field(
-        None, description="The time run before measuring. By default from the pace of the gas."
+    relax: DerivedFromZero = derived(
+        "The time run before measuring. By default from the pace of the gas."
     )
-    duration: Positive | None = Field(
-        None,
-        description="The time measured per replicate; with `target_error`, that of the pilot run. "
+    duration: Derived = derived(
+        "The time measured per replicate; with `target_error`, that of the pilot run. "
         "By default enough for a sound result.",
     )
     target_error: Positive | None = Field(
         None, lt=1, description="Run on until the main result has this relative standard error."
     )
-    max_duration: Positive | None = Field(
-        None,
-        description="The cap on the time measured per replicate, when a run is extended. By "
+    max_duration: Derived = derived(
+        "The cap on the time measured per replicate, when a run is extended. By "
         f"default {_CAP} times `duration` with `target_error`; without it, 4 times the default "
         "`duration`, or the `duration` given.",
     )
@@ -43,13 +43,26 @@ class SteadyPoint(Point):
     # A slow engine gets a shorter default run, of about this many seconds.
     budget: ClassVar[float] = 20.0
 
+    def start(self) -> Start:
+        start = super().start()
+        if self.walls is None:
+            return start
+        steady = self.setup(start.scales.periodic).temperature or start.temperature
+        return replace(start, scales=start.scales._replace(temperature=steady))
+
     def wanted_time(self, scales: Scales) -> float:
         """The measuring time, over all replicates, that gives this kind's usual precision."""
         raise NotImplementedError
 
     def settling_time(self, scales: Scales) -> float:
         """A time after which most of the start is forgotten."""
-        return 30 * scales.collision_time + 5 * scales.crossing_time
+        time = 30 * scales.collision_time + 5 * scales.crossing_time
+        if self.walls is not None:  # their heat must reach every particle, by flight or conduction
+            flight = max(scales.box) / scales.thermal_speed
+            time += 20 * flight + 4 * flight**2 / (
+                scales.collision_time * scales.rough_compressibility**2
+            )
+        return time
 
     def shortest_time(self, scales: Scales) -> float:
         """The least measuring time per replicate that gives a sound error bar."""
@@ -72,5 +85,5 @@ class SteadyPoint(Point):
             "max_duration": self.max_duration or extension * duration,
         }
 
-    def simulated_time(self, parameters: dict[str, Any]) -> float:
-        return float(self.replicates * (parameters["relax"] + parameters["max_duration"]))
+    def simulated_time(self, scales: Scales, settled: Self) -> float:
+        return self.replicates * (settled.relax + settled.max_duration)

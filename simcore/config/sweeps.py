@@ -9,8 +9,8 @@ from pydantic import Field, ValidationError
 
 from simcore import limits
 from simcore.config.mistakes import explain
-from simcore.config.values import Count, Keys, Number
-from simcore.recipe import RecipeError
+from simcore.errors import RecipeError
+from simcore.model.values import Count, Keys, Number
 
 
 class Range(Keys):

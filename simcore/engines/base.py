@@ -6,17 +6,21 @@ import math
 import operator
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from copy import deepcopy
 from fractions import Fraction
 from numbers import Real
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simcore.state import Floats, State
-
-# Everything that an engine needs to carry on: numpy arrays, and values that JSON can hold.
-Snapshot: TypeAlias = dict[str, Any]
+from simcore.engines import require_able
+from simcore.engines.migrations import upgraded
+from simcore.model.features import gas_features
+from simcore.model.setup import Setup, Wall
+from simcore.model.state import Floats, State
+from simcore.storage.checkpoints import FORMAT_VERSION, Snapshot, write_snapshot
 
 
 class Engine(ABC):
@@ -24,12 +28,23 @@ class Engine(ABC):
 
     name: ClassVar[str]  # the key in `simcore.engines.ENGINES`
 
-    def __init__(self, state: State) -> None:
+    def __init__(
+        self, state: State, *, walls: Mapping[str, Wall] | None = None, seed: int = 1
+    ) -> None:
         if not isinstance(state, State):
             raise ValueError(f"an engine needs a simcore.State, not a {type(state).__name__}")
+        periodic = state.periodic.tolist()
+        self._setup = Setup.of(periodic, walls)
+        equal = not (np.ptp(state.radius) or np.ptp(state.mass))
+        require_able(self.name, gas_features(periodic, equal) | self._setup.features)
         self._shape = state.positions.shape
         # Exact, so that the clock does not depend on how a run was cut into calls.
         self._time = Fraction(0)
+
+    @property
+    def setup(self) -> Setup:
+        """Everything about the experiment but the particles."""
+        return self._setup
 
     @property
     def time(self) -> float:
@@ -110,7 +125,10 @@ class Engine(ABC):
 
     @abstractmethod
     def _snapshot(self) -> Snapshot:
-        """What `_restore` needs. The arrays may be the engine's own."""
+        """What `_restore` needs, with `box` and `periodic`. The arrays may be the engine's own.
+
+        The names are part of the stored format: see `migrations`.
+        """
 
     @abstractmethod
     def _restore(self, snapshot: Snapshot) -> None:
@@ -119,12 +137,14 @@ class Engine(ABC):
     def snapshot(self) -> Snapshot:
         """Everything needed to carry on bit for bit. Valid until the engine next changes."""
         clock = [str(self._time.numerator), str(self._time.denominator)]
-        return {**self._snapshot(), "engine": self.name, "shape": list(self._shape), "time": clock}
+        shared = {"format": FORMAT_VERSION, "engine": self.name, "shape": list(self._shape)}
+        return self._snapshot() | shared | {"time": clock, "setup": self._setup.to_json()}
 
     @classmethod
     def from_snapshot(cls, snapshot: Snapshot) -> Self:
         """The engine that gave `snapshot`. It may keep the arrays."""
-        engine = cls.__new__(cls)
+        engine, snapshot = cls.__new__(cls), upgraded(snapshot)
+        engine._setup = Setup.from_json(snapshot["setup"], snapshot["periodic"].tolist())
         engine._shape = tuple(snapshot["shape"])
         engine._time = Fraction(*map(int, snapshot["time"]))
         engine._restore(snapshot)
@@ -132,12 +152,8 @@ class Engine(ABC):
 
     def copy(self) -> Self:
         """An independent engine with the same future."""
-        from copy import deepcopy
-
         return self.from_snapshot(deepcopy(self.snapshot()))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a checkpoint, from which `simcore.load` carries on bit for bit."""
-        from simcore.storage.checkpoints import write_snapshot
-
         write_snapshot(path, self.snapshot())

@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 
 from simcore import limits
 from simcore.files import hoomd, parquet, text, xyz
-from simcore.state import State
+from simcore.model.revisions import Standing, standing
+from simcore.model.state import State
 from simcore.storage.atomic import atomic_path
 
 Frames = Iterable[tuple[float, State]]
 
-_READERS = {".parquet": parquet.read, ".xyz": xyz.read, ".extxyz": xyz.read, ".gsd": hoomd.read}
+_READERS = {".parquet": parquet, ".xyz": xyz, ".extxyz": xyz, ".gsd": hoomd}
 _TRAJECTORY_WRITERS: dict[str, Callable[[Path, Frames], None]] = {
     ".xyz": xyz.write,
     ".extxyz": xyz.write,
@@ -41,12 +42,24 @@ def read_state(
     ...     read_state(Path(folder, "disks.csv"), box=10).positions.tolist()
     [[2.5, 5.0]]
     """
+    return read_with_standing(path, box, radius, mass, periodic)[0]
+
+
+def read_with_standing(
+    path: str | os.PathLike[str],
+    box: ArrayLike | None = None,
+    radius: ArrayLike | None = None,
+    mass: ArrayLike | None = None,
+    periodic: ArrayLike | None = None,
+) -> tuple[State, Standing]:
+    """As `read_state`, and what the revisions of its reader mean for this file."""
     file = Path(path)
     size = file.stat().st_size
     try:
         limits.require_at_most("bytes", size, limits.STATE_FILE_BYTES)
-        contents = _READERS.get(file.suffix.lower(), text.read)(file)
-        return contents.state(box, radius, mass, periodic)
+        reader = _READERS.get(file.suffix.lower(), text)
+        contents = reader.read(file)
+        return contents.state(box, radius, mass, periodic), standing(reader.REVISIONS, contents)
     except UnicodeDecodeError:
         raise ValueError(f"{file}: this is not UTF-8 text: save it as CSV in UTF-8") from None
     except ValueError as error:

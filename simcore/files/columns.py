@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from simcore.geometry import AXES
-from simcore.state import Floats
+from simcore.model.geometry import AXES
+from simcore.model.state import Floats
 
 
 def _vector_spellings(prefix: str, words: Sequence[str]) -> dict[str, str]:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simcore.geometry import AXES
-from simcore.state import Floats, State
+from simcore.model.geometry import AXES
+from simcore.model.state import Floats, State
 
 
 @dataclass
@@ -75,7 +75,7 @@ class Contents:
 
 def _without_round_off_overlaps(state: State, round_off: float) -> State:
     """Shrink the radii by the error of a position, if that and no less makes the state legal."""
-    from simcore.engines.legality import require_legal
+    from simcore.engines.kernels.legality import require_legal
 
     error = min(round_off * state.box.max(), 0.01 * state.radius.min())
     for candidate in (state, state.replace(radius=state.radius - error)):

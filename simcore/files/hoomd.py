@@ -12,7 +12,10 @@ import numpy as np
 
 from simcore import limits
 from simcore.files.contents import Contents, columns_of, in_three_dimensions, vector_columns
-from simcore.state import State
+from simcore.model.revisions import Revision
+from simcore.model.state import State
+
+REVISIONS: tuple[Revision, ...] = ()
 
 _PARTICLE_LOG = "particles/simcore/"
 _PER_PARTICLE = ("positions", "velocities", "radius", "mass")

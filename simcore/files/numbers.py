@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from simcore.state import Floats
+from simcore.model.state import Floats
 
 # Fortran drops the letter from an exponent of three digits.
 _NUMBER = re.compile(

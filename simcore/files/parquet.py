@@ -8,7 +8,10 @@ import numpy as np
 from simcore import __version__, limits
 from simcore.files.columns import locate, require_one_time
 from simcore.files.contents import Contents, columns_of
-from simcore.state import State, describe_row
+from simcore.model.revisions import Revision
+from simcore.model.state import State, describe_row
+
+REVISIONS: tuple[Revision, ...] = ()
 
 _KEY = b"simcore.state"
 _FORMAT = 1

@@ -13,7 +13,10 @@ from simcore import limits
 from simcore.files.columns import locate, quantity, require_one_time
 from simcore.files.contents import Contents, columns_of
 from simcore.files.numbers import number, parse_columns
-from simcore.state import Floats, State
+from simcore.model.revisions import Revision
+from simcore.model.state import Floats, State
+
+REVISIONS: tuple[Revision, ...] = ()
 
 _WHITESPACE = " "
 _DELIMITERS = (";", "\t", ",", "|", _WHITESPACE)

@@ -11,7 +11,10 @@ from simcore import limits
 from simcore.files.contents import Contents, in_three_dimensions, vector_columns
 from simcore.files.numbers import parse_columns
 from simcore.files.text import rows_text
-from simcore.state import Floats, State
+from simcore.model.revisions import Revision
+from simcore.model.state import Floats, State
+
+REVISIONS: tuple[Revision, ...] = ()
 
 _KEY_AND_VALUE = re.compile(r'(\w+)\s*=\s*(?:"([^"]*)"|\[([^=]*)\]|(\S+))')
 # ASE takes velocities from the momenta, OVITO from velo.

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from simcore.errors import RecipeError
+from simcore.initial.recipe import Recipe, cannot_fit, plan_gas
 from simcore.initial.velocities import draw_velocities
-from simcore.recipe import Recipe, RecipeError, cannot_fit, plan_gas
-from simcore.state import Floats, State
+from simcore.model.state import Floats, State
 
 
 def gas(

@@ -9,8 +9,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.jit import inline, kernel
-from simcore.state import Floats
+from simcore.engines.kernels.jit import inline, kernel
+from simcore.model.state import Floats
 
 Integers = NDArray[np.int64]
 

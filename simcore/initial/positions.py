@@ -4,8 +4,8 @@ import numpy as np
 
 from simcore.initial.grids import Grid, pitch
 from simcore.initial.insertion import insert
-from simcore.recipe import CRYSTALS, Recipe
-from simcore.state import Floats, State
+from simcore.initial.recipe import CRYSTALS, Recipe
+from simcore.model.state import Floats, State
 
 # Random insertion jams at 0.547 in 2D and 0.384 in 3D, and is slow well before that.
 _INSERTION_PACKING = {2: 0.45, 3: 0.27}

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from simcore.recipe import Recipe
-from simcore.state import Floats
+from simcore.initial.recipe import Recipe
+from simcore.model.state import Floats
 
 _BALANCING_ATTEMPTS = 30
 _BALANCING_ROUNDS = 200

@@ -5,16 +5,17 @@ import os
 import zipfile
 import zlib
 from tokenize import TokenError
+from typing import Any, TypeAlias
 
 import numpy as np
 
 import simcore
-from simcore.engines import engine_class
-from simcore.engines.base import Engine, Snapshot
-from simcore.errors import StorageError
+from simcore.errors import LaterFormatError, StorageError
 from simcore.storage.atomic import atomic_path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Everything that is needed to carry on: numpy arrays, and values that JSON can hold.
+Snapshot: TypeAlias = dict[str, Any]
 _HEADER = "simcore.json"
 # What zipfile, json and numpy raise on damaged bytes.
 _DAMAGE = (
@@ -25,17 +26,9 @@ _DAMAGE = (
     KeyError,
     OSError,
     RuntimeError,
+    TypeError,
     ValueError,
 )
-
-
-def load(path: str | os.PathLike[str]) -> Engine:
-    """The engine that was saved to `path`. It carries on bit for bit."""
-    snapshot = read_snapshot(path)
-    try:
-        return engine_class(snapshot["engine"]).from_snapshot(snapshot)
-    except KeyError as error:
-        raise StorageError(f"checkpoint {path} holds no whole engine: it lacks {error}") from None
 
 
 def write_snapshot(path: str | os.PathLike[str], snapshot: Snapshot) -> None:
@@ -62,14 +55,14 @@ def read_snapshot(path: str | os.PathLike[str]) -> Snapshot:
                 if damaged := archive.testzip():
                     raise zipfile.BadZipFile(f"wrong checksum in {damaged}")
                 header = json.loads(archive.read(_HEADER))
-                if (version := header["format_version"]) == FORMAT_VERSION:
+                if (version := header["format_version"]) <= FORMAT_VERSION:
                     return header["values"] | {
                         name: np.lib.format.read_array(archive.open(f"{name}.npy"))
                         for name in header["arrays"]
                     }
         except _DAMAGE as error:
             raise StorageError(f"{path} is damaged, or is not a checkpoint: {error}") from None
-    raise StorageError(
-        f"checkpoint {path} has format version {version}, and this simcore reads version "
+    raise LaterFormatError(
+        f"checkpoint {path} has format version {version}, and this simcore reads up to version "
         f"{FORMAT_VERSION}: upgrade simcore"
     )

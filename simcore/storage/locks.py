@@ -8,26 +8,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-_FOLDER = Path(".snakemake", "simcore")
+from simcore.storage.memo import SCRATCH
 
 
-def clear_stale_locks() -> None:
-    """Remove the locks of a Snakemake that was killed here, and mark this one as alive.
+def announce(held: Callable[[], bool], clean_up: Callable[[], None]) -> None:
+    """Mark this Snakemake as alive until it ends. If no other is, `clean_up` after earlier ones.
 
-    Each Snakemake that loads this workflow holds a shared lock until it ends. If none does, theirs
-    are stale. That is trusted on one host only, as some cluster file systems lock per node.
+    That is trusted on one host only, as some cluster file systems lock per node. Another host takes
+    over once nothing is `held`.
     """
     host = socket.gethostname().encode()
     with suppress(OSError):  # without locks of our own, Snakemake's stand
         alive = _open("snakemake")
         if _take(alive):
-            same_host = os.pread(alive, 1024, 0) == host
-            locks = Path(".snakemake", "locks").glob("*.lock")
-            ours = [lock for lock in locks if b"results/runs/" in lock.read_bytes()]
-            if same_host:
-                for lock in ours:
-                    lock.unlink()
-            elif not ours:
+            if os.pread(alive, 1024, 0) == host:
+                clean_up()
+            elif not held():
                 _note(alive, host)
         fcntl.flock(alive, fcntl.LOCK_SH)
 
@@ -57,8 +53,8 @@ def make_alone(
 
 
 def _open(name: str) -> int:
-    _FOLDER.mkdir(parents=True, exist_ok=True)
-    return os.open(_FOLDER / name, os.O_RDWR | os.O_CREAT, 0o666)
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    return os.open(SCRATCH / name, os.O_RDWR | os.O_CREAT, 0o666)
 
 
 def _take(lock: int) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from simcore.state import Floats
+from simcore.model.state import Floats
 
 
 def maxwell_density(speeds: Floats, dimensions: int) -> Floats:
@@ -11,13 +11,15 @@ def maxwell_density(speeds: Floats, dimensions: int) -> Floats:
     return np.asarray(stats.chi.pdf(speeds, dimensions))
 
 
-def finite_gas_cdf(speeds: Floats, dimensions: int, freedom: int, recoil: float = 0.0) -> Floats:
+def finite_gas_cdf(speeds: Floats, dimensions: int, freedom: float, recoil: float = 0.0) -> Floats:
     """The chance of a speed below u in an isolated gas with `freedom` degrees of freedom.
 
     One particle's share of the fixed energy has a Beta distribution, which tends to Maxwell's law
     in a large gas. `recoil` is the part of the particle's energy that fixing the total momentum
     removes: its share of the total mass, times the fraction of the axes that are periodic.
     """
+    if freedom == np.inf:
+        return np.asarray(stats.chi.cdf(speeds, dimensions))
     share = np.asarray(speeds) ** 2 / (freedom * (1 - recoil))
     return np.asarray(stats.beta.cdf(share, dimensions / 2, (freedom - dimensions) / 2))
 

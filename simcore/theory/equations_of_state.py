@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from simcore.geometry import CLOSE_PACKING
+from simcore.model.geometry import CLOSE_PACKING
 
 # The packing fractions up to which the fluid equations hold.
 FLUID_LIMIT = {2: 0.68, 3: 0.5}

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from simcore import initial
-from simcore.config import make_plan, read_config
+from simcore.config.reading import read_config
+from simcore.pipeline.plan import make_plan
 
 ROOT = Path(__file__).parents[2]
 PINNED = ROOT / "tests" / "data" / "starts.json"
@@ -18,8 +18,7 @@ SHIPPED = [ROOT / "config" / "config.yaml", *sorted(ROOT.glob("config/examples/*
 
 
 def start_of(run):
-    start, seed = run.task["start"], [run.task["stream"], 0, run.task["parameters"]["seed"]]
-    return getattr(initial, start["source"])(**start["arguments"], seed=seed)
+    return run.task.start.state([run.task.stream, 0, run.task.point.seed])
 
 
 def digest(state):

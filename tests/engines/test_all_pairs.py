@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import simcore
 from simcore import AllPairs, State, Wall
 from simcore.engines.all_pairs import dynamics
-from simcore.engines.legality import require_legal
+from simcore.engines.kernels.legality import require_legal
 from simcore.errors import JammedError
 
 CASES = Path(__file__).parents[1] / "data" / "cases"

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from simcore.engines.calendar import NOBODY, new_calendar, pop, schedule
-from simcore.engines.jit import kernel
+from simcore.engines.kernels.calendar import NOBODY, new_calendar, pop, schedule
+from simcore.engines.kernels.jit import kernel
 
 
 @kernel

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import simcore
 from simcore.engines.edmd.growth import grow
-from simcore.engines.legality import require_legal
-from simcore.recipe import RecipeError
-from simcore.statistics import estimate
+from simcore.engines.kernels.legality import require_legal
+from simcore.errors import RecipeError
+from simcore.measure.statistics import estimate
 
 
 def unwrapped(sim):

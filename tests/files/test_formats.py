@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from simcore import gas, read_state
-from simcore.engines.legality import require_legal
+from simcore.engines.kernels.legality import require_legal
 from simcore.files import write_state, write_trajectory
 
 SPECIES = {"big": {"radius": 0.7, "mass": 3}, "small": {}}

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from simcore import gas
+from simcore.errors import RecipeError
 from simcore.initial import point_gas
-from simcore.recipe import RecipeError, plan_gas
+from simcore.initial.recipe import plan_gas
 
 BINARY = {"big": {"radius": 0.7, "mass": 5}, "small": {}}
 EXTREME = {"small": {"radius": 0.05, "share": 100}, "big": {"radius": 1, "mass": 400}}

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import simcore
-from tests.workflow.running import snakemake, write_config
+from tests.pipeline.running import snakemake, write_config
 
 LATER = 1.0
 STUDY = {

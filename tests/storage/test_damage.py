@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 
 import simcore
-from simcore.analysis.results import read_table
 from simcore.errors import StorageError
+from simcore.measure.results import read_table
 from simcore.storage import checkpoints, tables
 from simcore.storage.atomic import atomic_path
 from tests.storage.samples import readings

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import simcore
-from simcore.config import make_plan
 from simcore.engines import ENGINES
+from simcore.pipeline.plan import make_plan
 from simcore.storage import checkpoints, tables
 from tests.storage.samples import LATER, STUDY, contents, readings
 

@@ -1,26 +1,41 @@
 """A study run in this process, which saves starting one for every job."""
 
-import json
-
 import simcore
-from simcore.analysis.__main__ import aggregate
-from simcore.config import make_plan
-from simcore.experiments.__main__ import simulate
-from simcore.figures.__main__ import plot
-from simcore.report import write_report
+from simcore.pipeline.aggregate import aggregate
+from simcore.pipeline.briefing import plot_task, report_task, study_task
+from simcore.pipeline.plan import make_plan
+from simcore.pipeline.plot import plot
+from simcore.pipeline.report import write_report
+from simcore.pipeline.simulate import simulate
+from simcore.pipeline.stored import judge
+from simcore.pipeline.tasks import run_tasks
+
+
+def study_of(**keys):
+    return make_plan({"studies": {"study": keys}}).studies["study"]
+
+
+def simulate_alone(folder, **keys):
+    """Simulate a study's one point into `folder`."""
+    study = study_of(**keys)
+    (run,) = study.runs
+    simulate(study.kind, run.task, folder)
 
 
 def run_stages(results, name, draw=False, **keys):
     """Take a study through the stages, and load its tables."""
-    config = {"studies": {name: keys}}
-    study = make_plan(config).studies[name]
-    for point in study.runs:
-        table = results / "runs" / point.id / "run.parquet"
-        if not table.exists():
-            simulate(json.loads(json.dumps(point.task)), table, str(point.threads))
-    (results / name).mkdir()
-    aggregate({"name": name, "keys": study.keys}, results / name / "summary.parquet")
+    config, tasks = {"studies": {name: keys}}, results / "runs" / ".tasks"
+    plan = make_plan(config)
+    briefing = study_task(plan.studies[name])
+    for kind, task in run_tasks(briefing.write(tasks)):
+        if not judge(results / "runs" / task.run, task.provenance).record:
+            simulate(kind, task, results / "runs" / task.run)
+    (results / name).mkdir(exist_ok=True)
+    aggregate(results / name / "summary.parquet", briefing.write(tasks))
     if draw:
-        plot({"kind": study.kind}, results / name / "figures")
-        write_report({"folders": [name], "config": config}, results / "report.html")
+        drawing = plot_task(plan.studies[name], briefing)
+        plot(results / name / "figures", drawing.write(tasks))
+        write_report(
+            results / "report.html", report_task(plan, {name: drawing}, config).write(tasks)
+        )
     return simcore.load_study(name, results)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simcore.analysis.speeds import goodness_of_fit
+from simcore.studies.speeds.analyse import goodness_of_fit
 from tests.studies.error_bars import CASES, FOUR_DISKS, FOUR_DISKS_PRESSURE, pulls
 
 

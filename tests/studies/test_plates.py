@@ -4,8 +4,8 @@ import math
 import numpy as np
 import pytest
 
-from simcore.config import make_plan
 from simcore.errors import ConfigError
+from simcore.pipeline.plan import make_plan
 
 RATIO = {"couette": "stress_ratio", "fourier": "heat_flux_ratio"}
 # The linearised Boltzmann equation: Sone, Takata and Ohwada (1990), and Sone (2007).
@@ -19,7 +19,7 @@ STRONG = {"couette": {"plate_speed": 1}, "fourier": {"temperature_difference": 1
 
 def parameters(**keys):
     (run,) = make_plan({"studies": {"study": {"kind": "couette", **keys}}}).runs.values()
-    return run.task["parameters"]
+    return run.task.parameters()
 
 
 def crossings(count, **keys):
@@ -156,7 +156,7 @@ def test_hard_particles_ignore_the_resolution_of_dsmc(run_study):
 
 def test_each_knudsen_number_has_its_own_random_stream():
     runs = make_plan({"studies": {"study": {"kind": "couette", "knudsen": [0.2, 0.5, 1]}}}).runs
-    assert len({run.task["stream"] for run in runs.values()}) == 3
+    assert len({run.task.stream for run in runs.values()}) == 3
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from simcore.config import make_plan
+from simcore.pipeline.plan import make_plan
 from simcore.theory.equations_of_state import bulk_compressibility
 
 EXAMPLES = Path(__file__).parents[2] / "config" / "examples"

@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 
 import simcore
-from simcore.analysis.reversal import median
-from simcore.analysis.reversal_fits import crossing
-from simcore.config import make_plan
 from simcore.errors import ConfigError
-from simcore.experiments.__main__ import simulate
-from simcore.experiments.journal import Journal
-from simcore.experiments.reversal import spatial_entropy
-from simcore.figures.reversal_pictures import choose
+from simcore.measure.journal import Journal
+from simcore.pipeline.plan import make_plan
+from simcore.pipeline.simulate import simulate
+from simcore.studies.reversal.analyse import median
+from simcore.studies.reversal.fits import crossing
+from simcore.studies.reversal.pictures import choose
+from simcore.studies.reversal.run import spatial_entropy
 
 SMALL = {"kind": "reversal", "particles": 16, "replicates": 3, "frames": 3}
 

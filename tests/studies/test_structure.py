@@ -6,12 +6,11 @@ import pandas as pd
 import pytest
 
 import simcore
-from simcore.config import make_plan
 from simcore.errors import ConfigError
-from simcore.experiments import journal, motion
-from simcore.experiments.__main__ import simulate
-from simcore.experiments.arrangement import Gaps, Pairs, bond_order
-from simcore.scales import Scales
+from simcore.measure import journal, motion
+from simcore.measure.arrangement import Gaps, Pairs, bond_order
+from simcore.pipeline.plan import make_plan
+from simcore.pipeline.simulate import simulate
 
 QUICK = {"kind": "structure", "particles": 40, "packing_fraction": 0.3, "replicates": 1}
 MIXTURE = {"small": {"share": 3}, "big": {"radius": 1.1, "mass": 3}}
@@ -22,7 +21,7 @@ def run_of(**keys):
 
 
 def scales_of(**keys):
-    return Scales(*run_of(**keys).task["start"]["scales"])
+    return run_of(**keys).task.start.scales
 
 
 def assert_near(row, column, expected, resolves):

@@ -1,7 +1,8 @@
 rule aggregate:
     """A study's runs become a summary with a row per point, and fits."""
     input:
-        JOBS.run_tables,
+        JOBS.records,
+        task=JOBS.aggregate_task,
     output:
         SUMMARY,
         report(
@@ -16,7 +17,5 @@ rule aggregate:
     resources:
         mem_mb=4000,
         runtime=lambda wildcards: 10 + len(JOBS.study(wildcards).runs) // 200,
-    params:
-        task=JOBS.analysis_task,
     shell:
-        python("analysis")
+        python("aggregate", "{input.task:q}")

@@ -2,6 +2,7 @@ rule plot:
     """A study's figures and films. Which of them apply depends on what it sweeps."""
     input:
         SUMMARY,
+        task=JOBS.plot_task,
     output:
         report(
             directory(FIGURES),
@@ -16,7 +17,6 @@ rule plot:
         mem_mb=4000,
         runtime=15,
     params:
-        task=JOBS.figure_task,
         captions=JOBS.captions,
     shell:
-        python("figures")
+        python("plot", "{input.task:q}")

@@ -3,6 +3,7 @@ rule report:
     input:
         JOBS.summaries,
         JOBS.figures,
+        task=JOBS.report_task,
     output:
         "results/report.html",
     log:
@@ -10,7 +11,5 @@ rule report:
     resources:
         mem_mb=2000,
         runtime=15,
-    params:
-        task=JOBS.report_task,
     shell:
-        python("report")
+        python("report", "{input.task:q}")

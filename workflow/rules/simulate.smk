@@ -7,18 +7,16 @@ rule compile:
     resources:
         mem_mb=2000,
         runtime=15,
-    params:
-        task=JOBS.compile_task,
     shell:
-        python("experiments.compile")
+        python("compile")
 
 
 rule simulate:
-    """One sweep point, with its replicates. Its other tables lie beside the output."""
+    """One sweep point, with its replicates. Its tables lie beside the output, safe from Snakemake."""
     input:
         JOBS.kernels,
     output:
-        RUN_TABLE,
+        RECORD,
     log:
         "logs/simulate/{run}.log",
     group:
@@ -28,6 +26,19 @@ rule simulate:
         mem_mb=lambda wildcards: JOBS.run(wildcards).memory_mb,
         runtime=lambda wildcards: JOBS.run(wildcards).minutes,
     params:
-        task=JOBS.simulation_task,
+        arguments=JOBS.simulation,
     shell:
-        python("experiments") + " {threads} $SIMCORE_INTERVAL"
+        python("simulate", "{params.arguments:q}")
+
+
+rule run_table:
+    """Lets the command line, or a rule of your own, ask for one point's table by name."""
+    input:
+        RECORD,
+    output:
+        update(RUN_TABLE),
+    log:
+        "logs/run_table/{run}.log",
+    localrule: True
+    shell:
+        "touch -c {output:q} 2>{log:q}"

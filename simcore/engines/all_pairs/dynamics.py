@@ -1,81 +1,16 @@
-"""Find the earliest of all pair and wall times, move everything by it, collide, and repeat.
-
-numba compiles these functions for doubles, and Python runs them as they are on mpfr numbers.
-"""
+"""The physics of one particle or one pair: when it collides, and how."""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.all_pairs.gas import BURST_LENGTH, BURST_SIZE, COLLISIONS, Gas, Setting
-from simcore.engines.all_pairs.precision import Number, Numbers, any_precision, sqrt
-from simcore.engines.all_pairs.screen import next_close_pair
-from simcore.engines.jit import kernel
-from simcore.engines.walls import TEMPERATURE, emitted_velocity
-from simcore.state import Floats
-
-ARRIVED, PAUSED, JAMMED = range(3)
-BOUNDARY = -1  # in place of a partner
-
-
-@any_precision
-def run(
-    gas: Gas, setting: Setting, until: Numbers, events: int, sketch: Floats, log: Floats
-) -> int:
-    """Carry out the events up to the time `until`, but no more than `events` of them.
-
-    `sketch` is scratch space. Each pair collision fills a row of `log`, if it has any.
-    """
-    earlier_collisions = gas.counts[COLLISIONS]
-    for _ in range(events):
-        wait, i, j, which = next_event(gas, setting, sketch)
-        if wait > time_left(gas, until):
-            return ARRIVED
-        fly(gas, wait)
-        if j != BOUNDARY:
-            row = gas.counts[COLLISIONS] - earlier_collisions
-            speed = collide(gas, setting, i, j, which)
-            if len(log):
-                log[row, 0] = float(gas.clock[0]) + float(gas.clock[1])
-                log[row, 1], log[row, 2], log[row, 3] = i, j, speed
-        elif setting.periodic[which]:
-            wrap(gas, setting, i, which)
-            continue
-        else:
-            speed = bounce(gas, setting, i, which)
-        if is_jammed(gas, setting, i, j, speed * float(wait)):
-            return JAMMED
-    return PAUSED
-
-
-@any_precision
-def next_event(gas: Gas, setting: Setting, sketch: Floats) -> tuple[Number, int, int, int]:
-    """The earliest event, as (wait, particle, partner, image) or (wait, particle, BOUNDARY, axis).
-
-    Crossing a periodic boundary is an event too. So centres stay in the box, and as each side is
-    longer than a diameter, only the images in the adjoining boxes are within reach.
-    """
-    soonest, first, second, which = math.inf, 0, BOUNDARY, 0
-    for i in range(len(gas.positions)):
-        for axis in range(len(setting.box)):
-            sketch[0, i, axis] = gas.positions[i, axis]
-            sketch[1, i, axis] = gas.velocities[i, axis]
-            wait = time_to_boundary(gas, setting, i, axis)
-            if wait < soonest:
-                soonest, first, which = wait, i, axis
-    i = j = 0
-    while 0 < soonest < math.inf:
-        i, j = next_close_pair(
-            sketch, setting.rough_radius, setting.rough_box, setting.periodic, float(soonest), i, j
-        )
-        if i < 0:
-            break
-        for image in range(len(setting.images)):
-            wait = time_to_contact(gas, setting, i, j, image)
-            if wait < soonest:
-                soonest, first, second, which = wait, i, j, image
-    return soonest, first, second, which
+from simcore.engines.all_pairs.clock import tick
+from simcore.engines.all_pairs.gas import COLLISIONS, Gas, Setting
+from simcore.engines.all_pairs.precision import Number, any_precision, sqrt
+from simcore.engines.kernels.jit import kernel
+from simcore.engines.kernels.walls import TEMPERATURE, emitted_velocity
+from simcore.model.state import Floats
 
 
 @any_precision
@@ -117,11 +52,6 @@ def time_to_contact(gas: Gas, setting: Setting, i: int, j: int, image: int) -> N
 
 
 @any_precision
-def time_left(gas: Gas, until: Numbers) -> Number:
-    return max((until[0] - gas.clock[0]) + (until[1] - gas.clock[1]), 0.0)
-
-
-@any_precision
 def fly(gas: Gas, duration: Number) -> None:
     """Move every particle in a straight line, and the clock with them."""
     if duration == 0:
@@ -129,16 +59,7 @@ def fly(gas: Gas, duration: Number) -> None:
     for i in range(len(gas.positions)):
         for axis in range(gas.positions.shape[1]):
             gas.positions[i, axis] += gas.velocities[i, axis] * duration
-    leading, lost = two_sum(gas.clock[0], duration)
-    gas.clock[0], gas.clock[1] = two_sum(leading, gas.clock[1] + lost)
-
-
-@any_precision
-def two_sum(a: Number, b: Number) -> tuple[Number, Number]:
-    """The rounded sum, and exactly what the rounding lost."""
-    total = a + b
-    share_of_b = total - a
-    return total, (a - (total - share_of_b)) + (b - share_of_b)
+    tick(gas, duration)
 
 
 @any_precision
@@ -193,28 +114,3 @@ def draw_velocity(
 ) -> float:
     """`emitted_velocity`, in a form that Python can call too."""
     return emitted_velocity(walls, axis, side, component, mass, stream)
-
-
-@any_precision
-def is_jammed(gas: Gas, setting: Setting, i: int, j: int, flight: float) -> bool:
-    """Note a collision that ended a `flight` of that length. Has a burst gone on too long?
-
-    A row of n touching particles that is free at one end parts within n^2 collisions. A light
-    particle squeezed by a heavy one adds pi times the root of their mass ratio.
-    """
-    counts = gas.counts
-    if flight > setting.no_distance:
-        if counts[BURST_LENGTH]:
-            counts[BURST_LENGTH] = counts[BURST_SIZE] = 0
-            gas.in_burst[:] = False
-        return False
-    counts[BURST_LENGTH] += 1
-    for particle in (i, j):
-        if particle != BOUNDARY and not gas.in_burst[particle]:
-            gas.in_burst[particle] = True
-            counts[BURST_SIZE] += 1
-    size = counts[BURST_SIZE]
-    return counts[BURST_LENGTH] > 1000 + 2 * size * (size + 2 * setting.root_mass_ratio)
-
-
-run_on_doubles = kernel(run)

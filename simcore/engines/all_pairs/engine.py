@@ -11,15 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore import limits
-from simcore.engines.all_pairs import dynamics
-from simcore.engines.all_pairs.gas import COLLISIONS, Gas, new_gas, new_setting
+from simcore.engines.all_pairs import loop
+from simcore.engines.all_pairs.clock import time_left
+from simcore.engines.all_pairs.gas import BURST_LENGTH, COLLISIONS, Gas, new_gas, new_setting
 from simcore.engines.all_pairs.precision import DOUBLE_BITS, Multiprecision, exact, precision
-from simcore.engines.base import Engine, Snapshot
-from simcore.engines.legality import displaced, require_legal
-from simcore.engines.random import new_stream
-from simcore.engines.walls import Wall, wall_table
+from simcore.engines.all_pairs.screen import new_sketch
+from simcore.engines.base import Engine
+from simcore.engines.kernels.legality import displaced, require_legal
+from simcore.engines.kernels.random import new_stream
+from simcore.engines.kernels.walls import wall_table
 from simcore.errors import JammedError
-from simcore.state import Floats, State
+from simcore.model.setup import Wall
+from simcore.model.state import Floats, State
+from simcore.storage.checkpoints import Snapshot
 
 _PRECISE = ("positions", "velocities", "clock")
 _CONSTANT = ("radius", "mass", "box", "periodic")
@@ -51,12 +55,14 @@ class AllPairs(Engine):
         walls: Mapping[str, Wall] | None = None,
         seed: int = 1,
     ) -> None:
-        super().__init__(state)
+        super().__init__(state, walls=walls)
         limits.require_at_most("particles for AllPairs", len(state), limits.ALL_PAIRS_PARTICLES)
         self._precision = precision(bits)
         require_legal(state)
         self._template = state
-        self._setting = new_setting(state, wall_table(walls, state), self._precision)
+        self._setting = new_setting(
+            state, wall_table(self._setup, state.dimensions), self._precision
+        )
         # Each change is made to a copy that then takes its place, so Ctrl-C cannot tear it.
         self._gas = new_gas(state, new_stream(seed), self._precision)
         self._log: list[Floats] | None = None
@@ -117,16 +123,16 @@ class AllPairs(Engine):
     def _advance(self, duration: Fraction) -> None:
         goal = self._time + duration
         until = self._precision.instant(goal)
-        run = dynamics.run_on_doubles if self.bits == DOUBLE_BITS else dynamics.run
-        sketch = np.empty((2, *self._shape))
-        events, outcome = 1 + 256 // len(self._template), dynamics.PAUSED
-        while outcome == dynamics.PAUSED:
+        run = loop.run_on_doubles if self.bits == DOUBLE_BITS else loop.run
+        sketch = new_sketch(self._template)
+        events, outcome = 1 + 256 // len(self._template), loop.PAUSED
+        while outcome == loop.PAUSED:
             gas, started = self._gas.copy(), perf_counter()
             log = np.empty((0 if self._log is None else events, 4))
             with self._precision.arithmetic():
                 outcome = run(gas, self._setting, until, events, sketch, log)
             reached = goal
-            if outcome != dynamics.ARRIVED:
+            if outcome != loop.ARRIVED:
                 reached = min(max(exact(gas.clock[0]) + exact(gas.clock[1]), self._time), goal)
             entries = [log[: gas.counts[COLLISIONS] - self.collisions].copy()]
             self._gas, self._time = gas, reached
@@ -134,14 +140,14 @@ class AllPairs(Engine):
                 self._log += entries
             quick = perf_counter() - started < _BATCH_SECONDS
             events = min(2 * events, _LARGEST_BATCH) if quick else (events + 1) // 2
-        if outcome == dynamics.JAMMED:
+        if outcome == loop.JAMMED:
             raise JammedError(self.time, np.flatnonzero(self._gas.in_burst)[:10].tolist())
 
     def _now(self) -> Gas:
         """A copy of the gas, carried from its last event to the present."""
         gas, present = self._gas.copy(), self._precision.instant(self._time)
         with self._precision.arithmetic():
-            gas.positions[:] += gas.velocities * dynamics.time_left(gas, present)
+            gas.positions[:] += gas.velocities * time_left(gas, present)
         gas.clock[:] = present
         return gas
 
@@ -194,12 +200,19 @@ class AllPairs(Engine):
             return np.array([float(gmpy2.log10(square)) / 2 for square in squares])
 
     def _snapshot(self) -> Snapshot:
+        gas = self._gas
         return {
-            **self._gas._asdict(),
-            **{name: self._precision.encode(getattr(self._gas, name)) for name in _PRECISE},
+            **{name: self._precision.encode(getattr(gas, name)) for name in _PRECISE},
             **{name: np.array(getattr(self._template, name)) for name in _CONSTANT},
             "bits": self.bits,
-            "walls": self._setting.walls,
+            "crossings": gas.crossings,
+            "stream": gas.stream,
+            "virial": self.virial,
+            "collisions": self.collisions,
+            "wall_momentum": gas.wall_momentum,
+            "wall_energy": gas.wall_energy,
+            "burst_length": int(gas.counts[BURST_LENGTH]),
+            "in_burst": gas.in_burst,
             "log": None if self._log is None else self._logged(),
         }
 
@@ -207,7 +220,17 @@ class AllPairs(Engine):
         self._precision = precision(snapshot["bits"])
         zeros = np.zeros(self._shape)
         self._template = State(zeros, zeros, **{name: snapshot[name] for name in _CONSTANT})
-        self._setting = new_setting(self._template, snapshot["walls"], self._precision)
-        arrays = snapshot | {name: self._precision.decode(snapshot[name]) for name in _PRECISE}
-        self._gas = Gas(*(arrays[name] for name in Gas._fields))
+        walls = wall_table(self._setup, self._shape[1])
+        self._setting = new_setting(self._template, walls, self._precision)
+        counts = snapshot["collisions"], snapshot["burst_length"], snapshot["in_burst"].sum()
+        self._gas = Gas(
+            **{name: self._precision.decode(snapshot[name]) for name in _PRECISE},
+            crossings=snapshot["crossings"],
+            stream=snapshot["stream"],
+            virial=np.array([snapshot["virial"]]),
+            wall_momentum=snapshot["wall_momentum"],
+            wall_energy=snapshot["wall_energy"],
+            counts=np.array(counts, np.int64),
+            in_burst=snapshot["in_burst"],
+        )
         self._log = None if snapshot["log"] is None else [snapshot["log"]]

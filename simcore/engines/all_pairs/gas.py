@@ -9,10 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.all_pairs.precision import Doubles, Multiprecision, Number, Numbers
-from simcore.state import ROUND_OFF, Floats, State
+from simcore.model.state import ROUND_OFF, Floats, State
 
 # Entries of `Gas.counts`. A burst is a series of collisions between which nothing moves.
 COLLISIONS, BURST_LENGTH, BURST_SIZE = range(3)
+BOUNDARY = -1  # in place of a partner
+
+
+class Event(NamedTuple):
+    """A collision to come.
+
+    Crossing a periodic boundary is an event too. So centres stay in the box, and as each side is
+    longer than a diameter, only the images in the adjoining boxes are within reach.
+    """
+
+    wait: Number
+    particle: int
+    partner: int
+    which: int  # the partner's image, or the boundary's axis
 
 
 class Setting(NamedTuple):
@@ -27,8 +41,6 @@ class Setting(NamedTuple):
     round_off: Number  # a bound on the relative error of a few operations
     no_distance: float  # a flight this short is round-off
     root_mass_ratio: float
-    rough_box: Floats
-    rough_radius: Floats  # enlarged by far more than any round-off
 
 
 class Gas(NamedTuple):
@@ -66,8 +78,6 @@ def new_setting(state: State, walls: Floats, kind: Doubles | Multiprecision) -> 
         round_off=round_off,
         no_distance=min(blur, 1e-3 * float(state.radius.min())),
         root_mass_ratio=float(np.sqrt(state.mass.max() / state.mass.min())),
-        rough_box=np.array(state.box),
-        rough_radius=state.radius + 1e-5 * longest,
     )
 
 

@@ -13,6 +13,7 @@ from numba.extending import overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
 
 from simcore import limits
+from simcore.engines.kernels.numba_internals import OPTIONS
 
 Number: TypeAlias = Any  # a double or an mpfr
 Numbers: TypeAlias = NDArray[Any]
@@ -23,8 +24,7 @@ DOUBLE_BITS = 53
 
 def any_precision(function: Function) -> Function:
     """Leave `function` as Python, for mpfr numbers, and let kernels compile it for doubles."""
-    register = register_jitable(forceinline=True, error_model="numpy", _nrt=False)
-    return cast(Function, register(function))
+    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
 
 
 def sqrt(number: Number) -> Number:

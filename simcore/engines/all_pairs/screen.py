@@ -3,37 +3,70 @@
 It changes no result. It spares the arithmetic at full precision, and the loop over images.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.jit import kernel
-from simcore.state import Floats
+from simcore.engines.all_pairs.gas import Gas
+from simcore.engines.all_pairs.precision import Number, any_precision
+from simcore.engines.kernels.jit import kernel
+from simcore.model.state import Floats, State
+
+
+class Sketch(NamedTuple):
+    """The gas in doubles. Vectors are [axis, particle]."""
+
+    positions: Floats
+    velocities: Floats
+    radius: Floats  # enlarged by far more than any round-off
+    periods: Floats  # infinite between walls
+    near: NDArray[np.int64]  # what `find_near` found
+
+
+def new_sketch(state: State) -> Sketch:
+    positions, velocities = np.empty((2, state.dimensions, len(state)))
+    radius = state.radius + 1e-5 * state.box.max()
+    periods = np.where(state.periodic, state.box, np.inf)
+    return Sketch(positions, velocities, radius, periods, np.empty(len(state), np.int64))
+
+
+@any_precision
+def redraw(sketch: Sketch, gas: Gas) -> None:
+    for axis in range(len(sketch.periods)):
+        for i in range(len(sketch.radius)):
+            sketch.positions[axis, i] = gas.positions[i, axis]
+            sketch.velocities[axis, i] = gas.velocities[i, axis]
+
+
+@any_precision
+def find_near(sketch: Sketch, i: int, horizon: Number) -> int:
+    """List the particles after i that might touch it within `horizon`, and count them.
+
+    Nobody leaves the box in that time.
+    """
+    positions, velocities, radius, periods, near = sketch
+    return _list_near(positions, velocities, radius, periods, near, i, float(horizon))
 
 
 @kernel
-def next_close_pair(
-    sketch: Floats,
+def _list_near(
+    positions: Floats,
+    velocities: Floats,
     radius: Floats,
-    box: Floats,
-    periodic: NDArray[np.bool_],
+    periods: Floats,
+    near: NDArray[np.int64],
+    i: int,
     horizon: float,
-    last_i: int,
-    last_j: int,
-) -> tuple[int, int]:
-    """The pair after (`last_i`, `last_j`) that might touch within `horizon`, or (-1, -1).
-
-    `sketch` holds the positions, then the velocities. Nobody leaves the box within `horizon`.
-    """
-    positions, velocities = sketch[0], sketch[1]
-    for i in range(last_i, len(radius)):
-        for j in range(last_j + 1 if i == last_i else i + 1, len(radius)):
-            for axis in range(len(box)):
-                half_way = 0.5 * horizon * (velocities[i, axis] - velocities[j, axis])
-                apart = abs(positions[i, axis] - positions[j, axis] + half_way)
-                if periodic[axis]:
-                    apart = min(apart, abs(box[axis] - apart))
-                if apart - abs(half_way) > radius[i] + radius[j]:
-                    break
-            else:
-                return i, j
-    return -1, -1
+) -> int:
+    count = 0
+    for j in range(i + 1, len(radius) if 0 < horizon < np.inf else 0):
+        for axis in range(len(periods)):
+            half_way = 0.5 * horizon * (velocities[axis, i] - velocities[axis, j])
+            apart = abs(positions[axis, i] - positions[axis, j] + half_way)
+            if min(apart, abs(periods[axis] - apart)) - abs(half_way) > radius[i] + radius[j]:
+                break
+        else:
+            near[count] = j
+            count += 1
+    return count

@@ -1,6 +1,5 @@
 """Direct simulation Monte Carlo."""
 
-from simcore.engines.dsmc.engine import DSMC, Diagnostics
-from simcore.engines.dsmc.resolution import CoarseResolutionWarning
+import lazy_loader
 
-__all__ = ["DSMC", "CoarseResolutionWarning", "Diagnostics"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -42,10 +42,10 @@ from simcore.engines.dsmc.scattering import (
 )
 from simcore.engines.dsmc.sorting import round_up
 from simcore.engines.dsmc.subcells import regroup
-from simcore.engines.instructions import prefetch, signed
-from simcore.engines.jit import inline, kernel
-from simcore.engines.random import as_fraction, below, fill_with_bits, random_bits, uniform
-from simcore.state import Floats
+from simcore.engines.kernels.instructions import prefetch, signed
+from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.random import as_fraction, below, fill_with_bits, random_bits, uniform
+from simcore.model.state import Floats
 
 POISSON_PIECE = 64.0  # a larger mean is drawn in pieces, or exp(-mean) would underflow
 MANY = 4096  # particles in a cell, up to which drawing a pair leaves 40 of 64 random bits

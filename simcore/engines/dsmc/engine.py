@@ -14,21 +14,44 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcore.engines.base import Engine, Snapshot
+from simcore.engines.base import Engine
 from simcore.engines.dsmc import layout, options, resolution
 from simcore.engines.dsmc.flight import coast
 from simcore.engines.dsmc.interrupts import uninterrupted
-from simcore.engines.dsmc.layout import Box, Gas, Model, Tallies
+from simcore.engines.dsmc.layout import Box, Model, Tallies
 from simcore.engines.dsmc.stepping import Leg, Stepper, step_keys
-from simcore.engines.random import new_stream
-from simcore.engines.walls import Wall, wall_table
-from simcore.profiles import Profiles, profiles
-from simcore.state import Floats, State, describe_row
+from simcore.engines.kernels.random import new_stream
+from simcore.engines.kernels.walls import wall_table
+from simcore.model.profiles import Profiles, profiles
+from simcore.model.setup import Wall
+from simcore.model.state import Floats, State, describe_row
+from simcore.storage.checkpoints import Snapshot
 from simcore.theory import kinetic
 
 PIECE = 16_384  # particles copied at a time for a reading
 SECONDS_PER_LEG = 0.25  # between chances for Ctrl-C
 CLOCK_ROUND_OFF = 1e-14  # relative; such as that of a duration computed as k * time_step
+# The names under which a checkpoint holds the fields of the model.
+_STORED_MODEL = {
+    "candidate_rate": "rate",
+    "poisson_candidates": "poisson",
+    "subcells": "subcells",
+    "cell_error": "cell_error",
+    "omega": "omega",
+    "alpha": "alpha",
+    "reference_temperature": "temperature",
+}
+
+
+class _Settings(NamedTuple):
+    """What the kernels need not know. A checkpoint holds it under these names."""
+
+    weight: float
+    cell_size: float
+    time_step: float
+    mean_free_path: float
+    threads: int
+    key: layout.Stream
 
 
 class Diagnostics(NamedTuple):
@@ -76,13 +99,13 @@ class DSMC(Engine):
         alpha: float = 1.0,
         pair_diagnostics: bool = False,
     ) -> None:
-        super().__init__(state)
+        super().__init__(state, walls=walls)
         count, dimensions = self._shape
         scheme, threads = options.scheme(scheme), options.threads(threads)
         weight, parts = options.positive("weight", weight), options.subcells(subcells)
         omega = options.exponent("omega", omega, 0.5, 1.0, dimensions)
         alpha = options.exponent("alpha", alpha, 1.0, 2.0, dimensions)
-        key, wall_rows = new_stream(seed), wall_table(walls, state)
+        key, wall_rows = new_stream(seed), wall_table(self._setup, dimensions)
         temperature = resolution.start_temperature(state)
         if omega != 0.5 and temperature == 0:
             raise ValueError("omega above 0.5 needs a moving gas: radii hold at its temperature")
@@ -101,64 +124,93 @@ class DSMC(Engine):
         cells = resolution.cells_per_axis(state.box, cell_size)
         divided = resolution.divided_axes(state, cells, parts)
 
-        gas = layout.new_gas(state, pair_diagnostics)
+        # A particle that has yet to collide is its own last partner.
+        labels = np.tile(np.arange(count, dtype=np.uint32), (2 if pair_diagnostics else 1, 1))
+        self._gas = gas = layout.new_gas(
+            state.positions.T, state.velocities.T, state.mass, state.radius, labels
+        )
         # The gamma function keeps the collision rate at `temperature` that of hard spheres.
         section = kinetic.cross_section(gas.radius, dimensions) / math.gamma(2.5 - omega)
         rate = weight * section * time_step * int(cells.prod()) / state.volume
         cell_error = resolution.error_to_remove(state, scales, cells, divided)
-        model = Model(rate, scheme == "majorant", parts, cell_error, omega, alpha, temperature)
-        self._restore(
-            gas._asdict()
-            | Box(state.box, state.periodic, wall_rows, cells, divided)._asdict()
-            | model._asdict()
-            | layout.new_tallies(count, dimensions)._asdict()
-            | {"weight": weight, "cell_size": cell_size, "time_step": time_step}
-            | {"mean_free_path": scales.free_path, "threads": threads, "key": key}
-            | {"steps": 0, "pauses": 0, "departure": 0.0}
+        self._model = Model(
+            rate, scheme == "majorant", parts, cell_error, omega, alpha, temperature
         )
+        self._box = Box(np.array(state.box), np.array(state.periodic), wall_rows, cells, divided)
+        self._tallies = layout.new_tallies(count, dimensions)
+        self._settings = _Settings(weight, cell_size, time_step, scales.free_path, threads, key)
+        self._steps = self._pauses = 0
+        self._departure = 0.0  # the time of the table, in steps
+        self._attach()
 
-    def _restore(self, snapshot: Snapshot) -> None:
-        self._gas = Gas(*(snapshot[name] for name in Gas._fields))
-        self._box = Box(*(np.array(snapshot[name]) for name in Box._fields))
-        self._model = Model(*(snapshot[name] for name in Model._fields))
-        self._tallies = Tallies(*(snapshot[name] for name in Tallies._fields))
-        self._settings = {
-            name: snapshot[name]
-            for name in ("weight", "cell_size", "time_step", "mean_free_path", "threads", "key")
-        }
-        self._steps: int = snapshot["steps"]
-        self._pauses: int = snapshot["pauses"]
-        self._departure: float = snapshot["departure"]  # the time of the table, in steps
-        self._stepper = Stepper(
-            self._gas, self._box, self._model, self._tallies, snapshot["threads"]
-        )
+    def _attach(self) -> None:
+        threads = self._settings.threads
+        self._stepper = Stepper(self._gas, self._box, self._model, self._tallies, threads)
         self._stride = 0  # steps per leg; 0 until the kernels are ready
 
     def _snapshot(self) -> Snapshot:
-        clock = {"steps": self._steps, "pauses": self._pauses, "departure": self._departure}
-        groups = self._gas, self._box, self._model, self._tallies
-        arrays = {name: value for group in groups for name, value in group._asdict().items()}
-        return arrays | self._settings | clock
+        gas, box, dimensions = self._gas, self._box, self._shape[1]
+        diagnosed = len(gas.labels) > layout.LAST_PARTNER
+        return {
+            "box": box.sides,
+            "periodic": box.periodic,
+            "cells": box.cells,
+            "divided": box.divided,
+            "positions": gas.table[:dimensions],
+            "velocities": gas.table[dimensions : 2 * dimensions],
+            "mass": gas.table[layout.MASS] if gas.mixed else gas.mass,
+            "radius": gas.table[layout.RADIUS] if gas.mixed else gas.radius,
+            "particle": gas.labels[layout.IDENTITY],
+            "last_partner": gas.labels[layout.LAST_PARTNER] if diagnosed else None,
+            **{name: getattr(self._model, field) for name, field in _STORED_MODEL.items()},
+            "wall_totals": self._tallies.wall_totals,
+            "pair_totals": self._tallies.pair_totals,
+            **self._settings._asdict(),
+            "steps": self._steps,
+            "pauses": self._pauses,
+            "departure": self._departure,
+        }
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        rows = [snapshot["particle"], snapshot["last_partner"]]
+        labels = np.stack([row for row in rows if row is not None])
+        self._gas = layout.new_gas(
+            snapshot["positions"],
+            snapshot["velocities"],
+            snapshot["mass"],
+            snapshot["radius"],
+            labels,
+        )
+        walls = wall_table(self._setup, self._shape[1])
+        self._box = Box(
+            snapshot["box"], snapshot["periodic"], walls, snapshot["cells"], snapshot["divided"]
+        )
+        self._model = Model(**{field: snapshot[name] for name, field in _STORED_MODEL.items()})
+        self._tallies = Tallies(snapshot["wall_totals"], snapshot["pair_totals"])
+        self._settings = _Settings(*(snapshot[name] for name in _Settings._fields))
+        self._steps, self._pauses = snapshot["steps"], snapshot["pauses"]
+        self._departure = snapshot["departure"]
+        self._attach()
 
     @property
     def weight(self) -> float:
         """The number of real particles that each simulated one stands for."""
-        return self._settings["weight"]
+        return self._settings.weight
 
     @property
     def cell_size(self) -> float:
         """No cell is wider than this length. Each axis has the fewest equal cells that fit it."""
-        return self._settings["cell_size"]
+        return self._settings.cell_size
 
     @property
     def time_step(self) -> float:
         """The time between rounds of collisions."""
-        return self._settings["time_step"]
+        return self._settings.time_step
 
     @property
     def mean_free_path(self) -> float:
         """That of the gas spread evenly, with the mean cross-section of all pairs."""
-        return self._settings["mean_free_path"]
+        return self._settings.mean_free_path
 
     def _in_steps(self, time: Fraction) -> float:
         steps = float(time) / self.time_step
@@ -170,7 +222,7 @@ class DSMC(Engine):
     def _leg(self, steps: int, arrival: float) -> Leg:
         """The next `steps` steps, with flights as long as from the table's time to `arrival`."""
         duration = (arrival - self._departure) * self.time_step
-        key = self._settings["key"][0]
+        key = self._settings.key[0]
         return Leg(self._steps, self._steps + steps, duration, key, self._pauses)
 
     def _advance(self, duration: Fraction) -> None:

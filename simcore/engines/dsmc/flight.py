@@ -14,10 +14,10 @@ from simcore.engines.dsmc.layout import (
     Worker,
     branch,
 )
-from simcore.engines.instructions import signed
-from simcore.engines.jit import inline, kernel
-from simcore.engines.walls import TEMPERATURE, emitted_velocity
-from simcore.state import Floats
+from simcore.engines.kernels.instructions import signed
+from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.walls import TEMPERATURE, emitted_velocity
+from simcore.model.state import Floats
 
 
 @inline

@@ -8,12 +8,12 @@ of threads cannot change a result.
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from simcore.engines.jit import inline
-from simcore.engines.lanes import aligned_zeros
-from simcore.engines.random import GOLDEN_GAMMA, scramble
-from simcore.state import Floats, State
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.lanes import aligned_zeros
+from simcore.engines.kernels.random import GOLDEN_GAMMA, scramble
+from simcore.model.state import Floats
 
 Indices: TypeAlias = NDArray[np.uint32]
 Stream: TypeAlias = NDArray[np.uint64]
@@ -109,16 +109,17 @@ class Worker(NamedTuple):
     subcell_start: Indices
 
 
-def new_gas(state: State, pair_diagnostics: bool) -> Gas:
-    count = len(state)
-    mixed = bool(np.ptp(state.mass) or np.ptp(state.radius))
-    rows = [*state.positions.T, *state.velocities.T, *([state.mass, state.radius] if mixed else [])]
-    # A particle that has yet to collide is its own last partner.
-    labels = np.tile(np.arange(count, dtype=np.uint32), (2 if pair_diagnostics else 1, 1))
-    mass, radius = float(state.mass.min()), float(state.radius.max())
-    table = aligned_zeros((len(rows), count), np.float64)
-    np.stack(rows, out=table)
-    return Gas(table, labels, state.dimensions, mixed, mass, radius)
+def new_gas(
+    positions: Floats, velocities: Floats, mass: ArrayLike, radius: ArrayLike, labels: Indices
+) -> Gas:
+    """Vectors are [axis, particle]. `mass` and `radius` are one value, or one per particle."""
+    dimensions, count = positions.shape
+    mixed = bool(np.ptp(mass) or np.ptp(radius))
+    table = aligned_zeros((2 * dimensions + 2 * mixed, count), np.float64)
+    table[:dimensions], table[dimensions : 2 * dimensions] = positions, velocities
+    if mixed:
+        table[MASS], table[RADIUS] = mass, radius
+    return Gas(table, labels, dimensions, mixed, float(np.min(mass)), float(np.max(radius)))
 
 
 def new_tallies(count: int, dimensions: int) -> Tallies:

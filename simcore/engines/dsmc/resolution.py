@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from simcore import limits
 from simcore.engines.dsmc.layout import ADAPTIVE, MAX_SUBCELLS
 from simcore.engines.dsmc.subcells import adaptive_parts
-from simcore.engines.walls import TEMPERATURE
-from simcore.state import ROUND_OFF, Floats, State
+from simcore.engines.kernels.walls import TEMPERATURE
+from simcore.model.state import ROUND_OFF, Floats, State
 from simcore.theory import kinetic
 
 CELLS_PER_LENGTH = 3  # by default; the length is the mean free path, unless the box is smaller

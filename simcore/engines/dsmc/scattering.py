@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.dsmc.layout import Model, Stream
-from simcore.engines.instructions import signed
-from simcore.engines.jit import inline
-from simcore.engines.random import fill_with_bits, uniform
+from simcore.engines.kernels.instructions import signed
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.random import fill_with_bits, uniform
 
 Vector: TypeAlias = tuple[float, float, float]
 

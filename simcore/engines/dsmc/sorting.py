@@ -20,8 +20,8 @@ from simcore.engines.dsmc.layout import (
     branch,
 )
 from simcore.engines.dsmc.team import meet
-from simcore.engines.instructions import prefetch
-from simcore.engines.jit import inline, kernel
+from simcore.engines.kernels.instructions import prefetch
+from simcore.engines.kernels.jit import inline, kernel
 
 
 @inline

@@ -19,7 +19,7 @@ from simcore.engines.dsmc.layout import (
 )
 from simcore.engines.dsmc.sorting import allot_places, list_members, move_and_count, reorder
 from simcore.engines.dsmc.team import claim, meet, new_arrivals, together
-from simcore.engines.jit import kernel
+from simcore.engines.kernels.jit import kernel
 
 REORDER_FROM = 20_000  # particles; fewer fit the second-level cache in any order
 REORDER_EVERY = 16  # steps

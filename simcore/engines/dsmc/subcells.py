@@ -11,8 +11,8 @@ from simcore.engines.dsmc.layout import (
     Model,
     Worker,
 )
-from simcore.engines.instructions import signed
-from simcore.engines.jit import inline, kernel
+from simcore.engines.kernels.instructions import signed
+from simcore.engines.kernels.jit import inline, kernel
 
 REPEAT_ERROR = 0.14  # measured: the share of collisions that repeat, with one particle per sub-cell
 

@@ -13,8 +13,8 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from simcore.engines.instructions import exchange, load_acquire, store_release
-from simcore.engines.jit import inline
+from simcore.engines.kernels.instructions import exchange, load_acquire, store_release
+from simcore.engines.kernels.jit import inline
 
 Member = TypeVar("Member")
 

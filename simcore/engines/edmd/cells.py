@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.instructions import first_set, signed
-from simcore.engines.jit import inline
-from simcore.engines.lanes import WIDTH, matches
-from simcore.state import Floats
+from simcore.engines.kernels.instructions import first_set, signed
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.lanes import WIDTH, matches
+from simcore.model.state import Floats
 
 Steps = tuple[int, int, int]
 

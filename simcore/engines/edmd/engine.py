@@ -7,20 +7,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.base import Engine, Snapshot
-from simcore.engines.calendar import new_calendar
+from simcore.engines.base import Engine
 from simcore.engines.edmd import events
 from simcore.engines.edmd.layout import Layout, choose_layout, new_box, new_grid, numbering, reaches
 from simcore.engines.edmd.records import COLLISION, LEDGER, PLAN, Gas, Tallies
-from simcore.engines.lanes import WIDTH, aligned_zeros
-from simcore.engines.legality import displaced, require_legal
-from simcore.engines.random import new_stream
-from simcore.engines.walls import Wall, wall_table
+from simcore.engines.kernels.calendar import new_calendar
+from simcore.engines.kernels.lanes import WIDTH, aligned_zeros
+from simcore.engines.kernels.legality import displaced, require_legal
+from simcore.engines.kernels.random import new_stream
+from simcore.engines.kernels.walls import wall_table
 from simcore.errors import JammedError
-from simcore.state import Floats, State
+from simcore.model.setup import Wall
+from simcore.model.state import Floats, State
+from simcore.storage.checkpoints import Snapshot
 
 _EVENTS_PER_CALL = 400_000  # a fraction of a second, after which Python can see Ctrl-C
 _LOG_LENGTH = 65_536
+# The names under which a checkpoint holds the fields of the plans and of the ledger.
+_STORED_PLANS = {
+    "particle": "label",
+    "next_partner": "partner",
+    "predicted_at": "planned",
+    "deflected_at": "deflected",
+    "cell": "cell",
+    "cells_covered": "reach",
+}
+_STORED_LEDGER = {
+    "last_event": "now",
+    "epoch": "epoch",
+    "epoch_remainder": "epoch_remainder",
+    "virial": "virial",
+    "collisions": "collisions",
+    "events": "events",
+}
 
 
 class EDMD(Engine):
@@ -41,11 +60,11 @@ class EDMD(Engine):
     def __init__(
         self, state: State, *, walls: Mapping[str, Wall] | None = None, seed: int = 1
     ) -> None:
-        super().__init__(state)
+        super().__init__(state, walls=walls)
         require_legal(state)
         count, dimensions = self._shape
         self._sides, self._periodic = np.array(state.box), np.array(state.periodic)
-        self._walls = wall_table(walls, state)
+        self._walls = wall_table(self._setup, dimensions)
         self._tallies = Tallies(
             ledger=np.zeros(1, LEDGER),
             wall_momentum=np.zeros((dimensions, 2, dimensions)),
@@ -55,12 +74,7 @@ class EDMD(Engine):
             stream=new_stream(seed),
         )
         self._logged: list[NDArray[Any]] = []
-        self._gas = Gas(
-            paths=aligned_zeros((count, 4 * (dimensions - 1)), np.float64),
-            plans=aligned_zeros((count,), PLAN),
-            radius=_one_if_equal(state.radius),
-            mass=_one_if_equal(state.mass),
-        )
+        self._gas = _empty_gas(count, dimensions, state.radius, state.mass)
         self._origins[:], self._velocities[:] = state.positions, state.velocities
         self._gas.plans["label"] = np.arange(count)
         self._stride = 2 * WIDTH
@@ -264,36 +278,60 @@ class EDMD(Engine):
             self._stride += WIDTH * (1 + self._stride // 64)
 
     def _snapshot(self) -> Snapshot:
+        gas, tallies = self._gas, self._tallies
         return {
-            **self._gas._asdict(),
-            **self._tallies._asdict(),
-            "log": self._whole_log(),
-            "recording": bool(len(self._tallies.log)),
-            "due": self._calendar.due[: self._shape[0]],
-            "sides": self._sides,
+            "box": self._sides,
             "periodic": self._periodic,
-            "walls": self._walls,
-            "layout": list(self._layout),
+            "origins": self._origins,
+            "velocities": self._velocities,
+            "radius": gas.radius,
+            "mass": gas.mass,
+            **{name: gas.plans[field] for name, field in _STORED_PLANS.items()},
+            **{name: self._ledger[field].item() for name, field in _STORED_LEDGER.items()},
+            "next_time": self._calendar.due[: self._shape[0]],
+            "wall_momentum": tallies.wall_momentum,
+            "wall_energy": tallies.wall_energy,
+            "crossings": tallies.crossings,
+            "stream": tallies.stream,
+            "log": self._whole_log(),
+            "recording": bool(len(tallies.log)),
+            "grid": list(self._layout),
             "rebuild_after": self._rebuild_after,
         }
 
     def _restore(self, snapshot: Snapshot) -> None:
-        paths, plans = (
-            aligned_zeros(snapshot["paths"].shape, float),
-            aligned_zeros(self._shape[:1], PLAN),
+        count, dimensions = self._shape
+        self._sides, self._periodic = snapshot["box"], snapshot["periodic"]
+        self._walls = wall_table(self._setup, dimensions)
+        self._gas = _empty_gas(count, dimensions, snapshot["radius"], snapshot["mass"])
+        self._origins[:], self._velocities[:] = snapshot["origins"], snapshot["velocities"]
+        self._tallies = Tallies(
+            ledger=np.zeros(1, LEDGER),
+            wall_momentum=snapshot["wall_momentum"],
+            wall_energy=snapshot["wall_energy"],
+            crossings=snapshot["crossings"],
+            log=np.zeros(_LOG_LENGTH * snapshot["recording"], COLLISION),
+            stream=snapshot["stream"],
         )
-        paths[:], plans[:] = snapshot["paths"], snapshot["plans"]
-        self._gas = Gas(paths, plans, snapshot["radius"], snapshot["mass"])
-        tallies = Tallies(*(snapshot[name] for name in Tallies._fields))
-        log = np.zeros(_LOG_LENGTH * snapshot["recording"], COLLISION)
-        self._tallies = tallies._replace(ledger=tallies.ledger.astype(LEDGER), log=log)
-        self._logged, self._ledger["logged"] = [tallies.log.astype(COLLISION)], 0
-        self._sides, self._periodic = snapshot["sides"], snapshot["periodic"]
-        self._walls, self._layout = snapshot["walls"], Layout(*snapshot["layout"])
+        for name, field in _STORED_PLANS.items():
+            self._gas.plans[field] = snapshot[name]
+        for name, field in _STORED_LEDGER.items():
+            self._ledger[field] = snapshot[name]
+        self._logged = [snapshot["log"].astype(COLLISION)]
+        self._layout = Layout(*snapshot["grid"])
         self._stride, self._rebuild_after = 2 * WIDTH, snapshot["rebuild_after"]
         self._attach()
-        self._calendar.due[: len(plans)] = snapshot["due"]
+        self._calendar.due[:count] = snapshot["next_time"]
         self._fill_grid()
+
+
+def _empty_gas(count: int, dimensions: int, radius: Floats, mass: Floats) -> Gas:
+    return Gas(
+        paths=aligned_zeros((count, 4 * (dimensions - 1)), np.float64),
+        plans=aligned_zeros((count,), PLAN),
+        radius=_one_if_equal(radius),
+        mass=_one_if_equal(mass),
+    )
 
 
 def _one_if_equal(values: Floats) -> Floats:

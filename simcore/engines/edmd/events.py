@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from simcore.engines.calendar import NOBODY, Calendar, close_window, pop
 from simcore.engines.edmd.cells import Grid, enter, shift
 from simcore.engines.edmd.prediction import plan_earliest, predict, separation
 from simcore.engines.edmd.prefetching import PREFETCH_FROM, prefetch_upcoming
@@ -20,9 +19,10 @@ from simcore.engines.edmd.records import (
     set_path,
     value_of,
 )
-from simcore.engines.instructions import pick, signed
-from simcore.engines.jit import inline, kernel
-from simcore.engines.walls import TEMPERATURE, emitted_velocity
+from simcore.engines.kernels.calendar import NOBODY, Calendar, close_window, pop
+from simcore.engines.kernels.instructions import pick, signed
+from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.walls import TEMPERATURE, emitted_velocity
 
 ARRIVED, PAUSED, CELL_FULL = range(3)
 UNPLANNED = -13  # in place of a partner, and below every `face_code`: only predict

@@ -6,8 +6,8 @@ from fractions import Fraction
 import numpy as np
 
 from simcore.engines.edmd.engine import EDMD
-from simcore.engines.legality import require_legal
-from simcore.state import Floats, State
+from simcore.engines.kernels.legality import require_legal
+from simcore.model.state import Floats, State
 
 # Growth of a radius in the time that a thermal particle takes to travel it. The first is fast
 # enough that spheres do not crystallise; the others are for small boxes, which jam early.

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from simcore.engines.edmd.cells import Grid
 from simcore.engines.edmd.records import Box, face_code
-from simcore.engines.lanes import AXIS_OF_LANE, WIDTH, aligned_zeros
-from simcore.state import Floats
+from simcore.engines.kernels.lanes import AXIS_OF_LANE, WIDTH, aligned_zeros
+from simcore.model.state import Floats
 
 # Particles per cell: fewer mean more changes of cell, and more mean more pairs to test. These fill
 # two batches of lanes in 2D, and three in 3D. Crowded disks seldom change cell, and fill one.

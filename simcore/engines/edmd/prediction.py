@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from simcore.engines.calendar import Calendar, schedule
 from simcore.engines.edmd.cells import FACE, FACE_CODE, NORMAL, PITCH, WALL, Grid, cell_at, extent
 from simcore.engines.edmd.records import Box, Gas, path_of, value_of
-from simcore.engines.instructions import signed
-from simcore.engines.jit import inline
-from simcore.engines.lanes import (
+from simcore.engines.kernels.calendar import Calendar, schedule
+from simcore.engines.kernels.instructions import signed
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.lanes import (
     WIDTH,
     as_lanes,
     by_axis,

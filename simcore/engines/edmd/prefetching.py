@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from simcore.engines.calendar import Calendar, upcoming
 from simcore.engines.edmd.cells import Grid, cell_at, slab_cell
 from simcore.engines.edmd.records import Box, Gas, boundary_of, row_length
-from simcore.engines.instructions import prefetch, signed
-from simcore.engines.jit import inline
-from simcore.engines.lanes import WIDTH
+from simcore.engines.kernels.calendar import Calendar, upcoming
+from simcore.engines.kernels.instructions import prefetch, signed
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.lanes import WIDTH
 
 PREFETCH_FROM = 20_000  # particles; the processor's caches hold a smaller gas
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.instructions import element
-from simcore.engines.jit import inline
-from simcore.engines.lanes import store_four
-from simcore.state import Floats
+from simcore.engines.kernels.instructions import element
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.lanes import store_four
+from simcore.model.state import Floats
 
 Vector = tuple[float, float, float]  # the last is 0 in 2D
 

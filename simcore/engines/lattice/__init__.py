@@ -1,5 +1,1 @@
 """Hard disks on integers, reversible bit for bit."""
-
-from simcore.engines.lattice.engine import Lattice
-
-__all__ = ["Lattice"]

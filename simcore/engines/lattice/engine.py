@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Self
 
 import numpy as np
 
-from simcore.engines.base import Engine, Snapshot
+from simcore.engines.base import Engine
+from simcore.engines.kernels.legality import require_legal
 from simcore.engines.lattice import events
 from simcore.engines.lattice.world import (
     CLUSTER_REVERSALS,
@@ -21,9 +23,10 @@ from simcore.engines.lattice.world import (
     new_frame,
     new_world,
 )
-from simcore.engines.legality import require_legal
 from simcore.errors import JammedError
-from simcore.state import Floats, State, describe_row
+from simcore.model.setup import Wall
+from simcore.model.state import Floats, State, describe_row
+from simcore.storage.checkpoints import Snapshot
 
 _WORK_PER_BATCH = 5_000_000  # pairs examined between two chances for Ctrl-C
 
@@ -34,6 +37,7 @@ class Lattice(Engine):
     The longest side spans up to 2^`position_bits` lattice units, and a typical disk moves about
     2^`velocity_bits` of them per tick. Lower both for a deliberately coarse lattice. Each duration
     is rounded to whole ticks. Everything that goes in or comes out is in the units of `state`.
+    `walls` and `seed` are those of every engine: it refuses diffuse walls, and draws no number.
 
     >>> sim = Lattice(State([[2, 5], [7, 5.3]], [[1, 0], [-1, 0.1]], radius=0.5, box=10.0))
     >>> start = sim.state
@@ -47,9 +51,16 @@ class Lattice(Engine):
 
     name = "lattice"
 
-    def __init__(self, state: State, *, position_bits: int = 60, velocity_bits: int = 28) -> None:
-        super().__init__(state)
-        _require_supported(state)
+    def __init__(
+        self,
+        state: State,
+        *,
+        position_bits: int = 60,
+        velocity_bits: int = 28,
+        walls: Mapping[str, Wall] | None = None,
+        seed: int = 1,
+    ) -> None:
+        super().__init__(state, walls=walls)
         _require_bits("position_bits", position_bits, 8, 60)
         _require_bits("velocity_bits", velocity_bits, 1, 36)
         require_legal(state)
@@ -198,6 +209,7 @@ class Lattice(Engine):
             "sizes": list(self._sizes),
             "powers": [self._length_power, self._speed_power],
             "box": np.array(self._box),
+            "periodic": np.zeros(2, bool),
             "radius": float(self._radius),
             "mass": float(self._mass),
         }
@@ -224,20 +236,6 @@ def _log2_rms_speed(velocities: Floats) -> int:
         return 0
     mean_square = 2 * float(np.mean((velocities / fastest) ** 2))
     return round(math.log2(fastest) + math.log2(mean_square) / 2)
-
-
-def _require_supported(state: State) -> None:
-    for unsupported, what in [
-        (state.dimensions != 2, "spheres in 3D"),
-        (state.periodic.any(), "a periodic axis"),
-        (np.ptp(state.radius) > 0, "unequal radii"),
-        (np.ptp(state.mass) > 0, "unequal masses"),
-    ]:
-        if unsupported:
-            raise ValueError(
-                f"Lattice simulates equal disks between walls, and this state has {what}: "
-                f"use EDMD or AllPairs"
-            )
 
 
 def _require_bits(name: str, bits: int, fewest: int, most: int) -> None:

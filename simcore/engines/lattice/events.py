@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from simcore.engines.calendar import NOBODY, Calendar, pop, schedule
-from simcore.engines.jit import inline, kernel
+from simcore.engines.kernels.calendar import NOBODY, Calendar, pop, schedule
+from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.lattice.exact import half, overlaps, reflect
 from simcore.engines.lattice.prediction import predict
 from simcore.engines.lattice.world import (

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from simcore.engines.jit import inline
+from simcore.engines.kernels.jit import inline
 
 NEVER = 2**62
 

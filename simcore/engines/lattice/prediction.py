@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from simcore.engines.calendar import NOBODY, Calendar, schedule
-from simcore.engines.instructions import first_set
-from simcore.engines.jit import inline
-from simcore.engines.lanes import WIDTH, gather_columns, mask_bits, smallest, where
+from simcore.engines.kernels.calendar import NOBODY, Calendar, schedule
+from simcore.engines.kernels.instructions import first_set
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.lanes import WIDTH, gather_columns, mask_bits, smallest, where
 from simcore.engines.lattice.exact import NEVER, ticks_to_overlap
 from simcore.engines.lattice.world import (
     SEVERAL,

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.calendar import NOBODY, Calendar, new_calendar
-from simcore.engines.jit import inline
-from simcore.engines.lanes import WIDTH
-from simcore.state import Floats
+from simcore.engines.kernels.calendar import NOBODY, Calendar, new_calendar
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.lanes import WIDTH
+from simcore.model.state import Floats
 
 Integers: TypeAlias = NDArray[np.int64]
 

@@ -1,0 +1,5 @@
+"""The `simcore` command."""
+
+from simcore.cli.commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,243 @@
+"""The `simcore` command. Each subcommand imports what it needs, so that the others start fast."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import os
+import shlex
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simcore import __version__, limits
+from simcore.engines import ENGINES, engine_class
+
+if TYPE_CHECKING:
+    from simcore.engines.base import Engine
+    from simcore.model.state import State
+
+# What a shell reports for a process that SIGINT or SIGPIPE ended.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status."""
+    try:
+        status = _run(argv)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("simcore: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes stdout once more as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except (ValueError, OSError, MemoryError) as error:
+        print(f"simcore: {_explain(error)}", file=sys.stderr)
+        return 1
+    return status
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    try:
+        arguments = _parser().parse_args(argv)
+    except SystemExit as stop:  # after --help, --version or a usage error
+        return int(stop.code or 0)
+    arguments.run(arguments)
+    return 0
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return f"out of memory. {error}".strip()
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+def _evolve(arguments: argparse.Namespace) -> None:
+    from simcore.cli.progress import stops
+    from simcore.files import text, write_state, write_trajectory
+
+    if not 0 <= arguments.time < math.inf:
+        raise ValueError(f"--time must be a finite time of 0 or more, not {arguments.time:g}")
+    _check_output(arguments.out, arguments.frames)
+    engine = _engine(arguments, _read(arguments))
+
+    def frames() -> Generator[tuple[float, State]]:
+        yield 0.0, engine.state
+        for time in stops(engine, arguments.time, arguments.frames - 1):
+            yield time, engine.state
+
+    if arguments.frames is not None:
+        with closing(frames()) as stream:  # which clears the bar before any message
+            write_trajectory(arguments.out, stream)
+        return
+    (time,) = stops(engine, arguments.time)
+    if arguments.out is None:
+        sys.stdout.writelines(text.csv_text(engine.state))
+    else:
+        write_state(arguments.out, engine.state, time)
+
+
+def _check_output(out: Path | None, frames: int | None) -> None:
+    """Refuse now what could not be written after a long run."""
+    from simcore.files import writable_suffix
+
+    if frames is not None:
+        limits.require_at_most("frames", frames, limits.FRAMES)
+        if frames < 2:
+            raise ValueError(f"--frames must be 2 or more, for the start and the end, not {frames}")
+        if out is None:
+            raise ValueError("--frames needs --out, with a name that ends in .gsd or .xyz")
+    if out is not None:
+        writable_suffix(out, trajectory=frames is not None)
+        if out.is_dir():
+            raise ValueError(f"cannot write {out}: it is a folder")
+        if not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
+            raise ValueError(f"cannot write {out}: {out.parent} is not a folder open to writing")
+
+
+def _read(arguments: argparse.Namespace) -> State:
+    from simcore.files import read_state
+
+    options = _gas_options(arguments)
+    state = read_state(arguments.file, **options)
+    for name in ("radius", "mass"):
+        if name in options and (getattr(state, name) != options[name]).any():
+            print(f"simcore: --{name} is unused: the file gives its own", file=sys.stderr)
+    return state
+
+
+def _gas_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    options = {name: getattr(arguments, name) for name in ("box", "radius", "mass", "periodic")}
+    if arguments.periodic is not None:
+        options["periodic"] = [flag == "true" for flag in arguments.periodic] or True
+    return {
+        name: value[0] if isinstance(value, list) and len(value) == 1 else value
+        for name, value in options.items()
+        if value is not None
+    }
+
+
+def _engine(arguments: argparse.Namespace, state: State) -> Engine:
+    options = {} if arguments.bits is None else {"bits": arguments.bits}
+    if options and arguments.engine not in (able := _engines_with("bits")):
+        raise ValueError(f"--bits needs --engine {' or '.join(able)}")
+    return engine_class(arguments.engine)(state, **options)
+
+
+def _engines_with(option: str) -> list[str]:
+    return [name for name, spec in ENGINES.items() if option in spec.options.model_fields]
+
+
+def _new(arguments: argparse.Namespace) -> None:
+    from simcore.cli.skeleton import write_kind
+
+    folder, name = write_kind(arguments.name, arguments.like), json.dumps(arguments.name)
+    print(
+        f"{folder} is ready to edit. To run it, add this under `studies` in config/config.yaml:\n"
+        f"  {name}: {{kind: {name}, temperature: [1, 2]}}"
+    )
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    from simcore.pipeline.plan import describe
+
+    print(describe(arguments.config))
+
+
+def _init(arguments: argparse.Namespace) -> None:
+    from simcore.pipeline.project import init
+
+    init(arguments.folder)
+    print(
+        f"The study folder is ready. Next:\n"
+        f"  cd {shlex.quote(str(arguments.folder.absolute()))}\n"
+        f"  simcore check        # after editing config/config.yaml\n"
+        f"  snakemake --cores 8  # then open results/report.html"
+    )
+
+
+def _watch(arguments: argparse.Namespace) -> None:
+    from simcore.cli.watch import require_display, watch
+    from simcore.initial import gas
+
+    if arguments.file is None:
+        particles = 200 if arguments.particles is None else arguments.particles
+        options = _gas_options(arguments)
+        require_display()
+        # Equal speeds, so that the histogram is seen to relax.
+        state = gas(particles, arguments.packing_fraction, velocities="equal_speed", **options)
+    elif arguments.particles is None and arguments.packing_fraction is None:
+        state = _read(arguments)
+        require_display()
+    else:
+        raise ValueError("give FILE, or --particles and --packing-fraction, not both")
+    watch(_engine(arguments, state))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="simcore", description="Simulate gases of hard disks and spheres.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=f"simcore {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def command(name: str, run: Any, summary: str) -> Any:
+        subparser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        subparser.set_defaults(run=run)
+        return subparser.add_argument
+
+    add = command("evolve", _evolve, "find every position and velocity after a given time")
+    add("file", type=Path, metavar="FILE", help="a text table, .parquet, .xyz or .gsd")
+    add("--time", type=float, required=True, metavar="T", help="how long to run")
+    _add_gas_options(add)
+    add(
+        "--out", type=Path, metavar="FILE", help=".csv, .parquet, .xyz or .gsd; else CSV is printed"
+    )
+    add("--frames", type=int, metavar="N", help="write N frames, from 0 to T, to .xyz or .gsd")
+
+    add = command("check", _check, "validate a config, and list its studies and their job counts")
+    default = Path("config/config.yaml")
+    add(
+        "config",
+        type=Path,
+        nargs="?",
+        default=default,
+        metavar="CONFIG",
+        help=f"default: {default}",
+    )
+
+    add = command("init", _init, "make a study folder in which `snakemake --cores 8` works")
+    add("folder", type=Path, metavar="DIR", help="the folder to make")
+
+    add = command("new", _new, "write a kind of study of your own, in kinds/NAME")
+    add("name", metavar="NAME", help="what a config calls it, as in `kind: NAME`")
+    add("--like", metavar="KIND", help="extend this built-in kind")
+
+    add = command("watch", _watch, "show a gas in a live window")
+    add("file", type=Path, nargs="?", metavar="FILE", help="as for evolve; else a gas is generated")
+    add("--particles", type=int, metavar="N", help="of the generated gas (default: 200)")
+    add("--packing-fraction", type=float, metavar="PHI", help="of the generated gas (default: 0.1)")
+    _add_gas_options(add)
+    return parser
+
+
+def _add_gas_options(add: Any) -> None:
+    add("--box", type=float, nargs="+", metavar="L", help="the side of the box, or one per axis")
+    add("--radius", type=float, metavar="A", help="where the file gives none (default: 0.5)")
+    add("--mass", type=float, metavar="M", help="where the file gives none (default: 1)")
+    add(
+        "--periodic",
+        nargs="*",
+        type=str.lower,
+        choices=("true", "false"),
+        help="alone: every axis is periodic; or true or false for each axis",
+    )
+    add("--engine", choices=ENGINES, default="edmd", help="default: edmd")
+    add("--bits", type=int, help="the length of the mantissa, for --engine all_pairs (default: 53)")

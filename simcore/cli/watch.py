@@ -1,0 +1,193 @@
+"""A live window: the moving particles, their speeds against Maxwell's law, and the pressure."""
+
+import math
+import signal
+import time
+from collections import deque
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.backends import backend_registry
+from matplotlib.collections import EllipseCollection
+from matplotlib.figure import Figure
+
+from simcore.engines.base import Engine
+from simcore.model.state import State
+
+_KEYS = "space: pause    r: reverse    d: displace a particle    q: quit"
+_SECONDS_PER_FRAME = 1 / 30
+_NUDGE = 0.01  # diameters
+_NUDGE_TRIES = 20
+_SPEED_EDGES = np.linspace(0, 4.5, 31)  # in units of sqrt(T / m)
+_HISTOGRAM_FRAMES = 40  # averaged, to steady the bars
+_PRESSURE_FRAMES = 2000
+_BLUE, _ORANGE = "#0072B2", "#D55E00"
+
+
+def require_display() -> None:
+    """Refuse to go on where matplotlib cannot open a window."""
+    try:
+        plt.switch_backend(mpl.get_backend())
+        toolkit = backend_registry.resolve_backend(mpl.get_backend())[1]
+    except ImportError:
+        toolkit = None
+    if toolkit is None:
+        raise ValueError(
+            "there is no display for a live window (it needs a screen, and Tk or Qt). "
+            "A study of kind evolve makes a film instead: run `snakemake --cores 8` "
+            "and open results/report.html"
+        )
+
+
+def watch(engine: Engine) -> None:
+    """Show `engine` running, until the window is closed."""
+    # By default matplotlib keeps r, and most other letters, for itself.
+    keymaps: Any = {k: [] for k in mpl.rcParams if k.startswith("keymap.") and k != "keymap.quit"}
+    with mpl.rc_context({**keymaps, "toolbar": "none"}):
+        figure = plt.figure(figsize=(11, 6.4))
+        scene, keys = Scene(engine, figure), deque[str]()
+        figure.canvas.mpl_connect("key_press_event", lambda event: keys.append(event.key or ""))
+        plt.show(block=False)
+        try:
+            while plt.fignum_exists(figure.number):
+                due = time.monotonic() + _SECONDS_PER_FRAME
+                while keys:
+                    scene.press(keys.popleft())
+                scene.step()
+                _handle_events(figure)
+                time.sleep(max(0.0, due - time.monotonic()))
+        finally:
+            plt.close(figure)
+
+
+def _handle_events(figure: Figure) -> None:
+    """Toolkits swallow an exception raised in a callback, so Ctrl-C waits until they return."""
+    caught: list[int] = []
+    previous = signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+    try:
+        figure.canvas.flush_events()
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    if caught:
+        raise KeyboardInterrupt
+
+
+class Scene:
+    """The three panels, and what the keys do. Spheres are seen along z."""
+
+    def __init__(self, engine: Engine, figure: Figure) -> None:
+        self.engine, self.figure, self.paused = engine, figure, False
+        state = engine.state
+        if state.temperature == 0:
+            raise ValueError("every particle is at rest, so there is nothing to watch")
+        # Every frame lasts as long, so that a reversed gas retraces the same pictures.
+        stride = max(0.4 * state.radius.min(), state.box.min() / 250)
+        self._step = float(stride / math.sqrt(np.mean(state.speeds**2)))
+        self._note, self._reversed = "", False
+        self._random = np.random.default_rng(1)
+        self._colours = [_BLUE] * len(state)
+        self._histograms: deque[np.ndarray] = deque(maxlen=_HISTOGRAM_FRAMES)
+        self._pressures: deque[tuple[float, float]] = deque(maxlen=_PRESSURE_FRAMES)
+
+        self._axes = figure.subplot_mosaic(
+            [["box", "speeds"], ["box", "pressure"]],
+            width_ratios=[3, 2],
+            gridspec_kw={"left": 0.06, "right": 0.98, "top": 0.93, "bottom": 0.13, "hspace": 0.35},
+        )
+        figure.supxlabel(_KEYS, fontsize="medium")
+        self._draw_box(state)
+        self._draw_speeds(state)
+        self._draw_pressure(state)
+        self._update()
+
+    def _draw_box(self, state: State) -> None:
+        axes, diameter = self._axes["box"], 2 * state.radius
+        axes.set(xlim=(0, state.box[0]), ylim=(0, state.box[1]), xlabel="x", ylabel="y", aspect=1)
+        self._particles = EllipseCollection(
+            diameter, diameter, 0, units="xy", offset_transform=axes.transData, facecolors=_BLUE
+        )
+        axes.add_collection(self._particles, autolim=False)
+
+    def _draw_speeds(self, state: State) -> None:
+        axes, speed = self._axes["speeds"], np.linspace(0, _SPEED_EDGES[-1], 200)
+        maxwell = speed ** (state.dimensions - 1) * np.exp(-(speed**2) / 2)
+        maxwell /= 2 ** (state.dimensions / 2 - 1) * math.gamma(state.dimensions / 2)
+        self._bars = axes.stairs(0 * _SPEED_EDGES[1:], _SPEED_EDGES, fill=True, color=_BLUE)
+        axes.plot(speed, maxwell, color=_ORANGE, label="Maxwell")
+        axes.set(xlim=(0, speed[-1]), ylim=(0, 1), xlabel="speed / √(T/m)", ylabel="density")
+        axes.legend(loc="upper right", frameon=False)
+
+    def _draw_pressure(self, state: State) -> None:
+        axes, ideal = self._axes["pressure"], len(state) * state.temperature / state.volume
+        (self._curve,) = axes.plot([], [], color=_BLUE, label="mean since the start")
+        axes.axhline(ideal, color=_ORANGE, label="ideal gas")
+        axes.set(xlabel="time", ylabel="pressure")
+        axes.legend(loc="lower right", frameon=False)
+        self._ideal = ideal
+
+    def press(self, key: str) -> None:
+        """Act on a key."""
+        if key == " ":
+            self.paused = not self.paused
+        elif key == "r":
+            self.engine.reverse()
+            self._reversed = not self._reversed
+        elif key == "d":
+            self._displace()
+        self._update()
+
+    def step(self) -> None:
+        """Move on by one frame, unless paused."""
+        if not self.paused:
+            self.engine.advance(self._step)
+            self._pressures.append((self.engine.time, self.pressure()))
+            self._update()
+
+    def pressure(self) -> float:
+        """The mean so far: on the walls, or from the virial where there are none."""
+        engine, state = self.engine, self.engine.state
+        if engine.time == 0:
+            return math.nan
+        if state.periodic.all():
+            virial = engine.virial / (state.dimensions * engine.time)
+            return (len(state) * state.temperature + virial) / state.volume
+        area = float(np.sum(2 * state.volume / state.box[~state.periodic]))
+        return engine.wall_impulse / (area * engine.time)
+
+    def _displace(self) -> None:
+        state = self.engine.state
+        for index in self._random.integers(len(state), size=_NUDGE_TRIES):
+            offset = self._random.standard_normal(state.dimensions)
+            offset *= _NUDGE * 2 * state.radius[index] / np.linalg.norm(offset)
+            try:
+                self.engine.displace(index, offset)
+            except ValueError:
+                continue
+            self._colours[index] = _ORANGE
+            self._particles.set_facecolor(self._colours)
+            self._note = f"displaced row {index + 1}"
+            return
+        self._note = "no room to displace"
+
+    def _update(self) -> None:
+        state = self.engine.state
+        self._particles.set_offsets(state.positions[:, :2])
+        reduced = state.speeds * np.sqrt(state.mass / state.temperature)
+        self._histograms.append(np.histogram(reduced, _SPEED_EDGES)[0] / len(state))
+        self._bars.set_data(np.mean(self._histograms, axis=0) / np.diff(_SPEED_EDGES))
+        if self._pressures:
+            times, pressures = np.transpose(self._pressures)
+            self._curve.set_data(times, pressures)
+            self._axes["pressure"].set(
+                xlim=(times[0] - self._step, times[-1] + self._step),
+                ylim=(0, 1.5 * np.fmax(self._ideal, pressures[-1])),
+            )
+        self._axes["box"].set_title(
+            f"time {self.engine.time:.4g}, {self.engine.collisions:,} collisions"
+        )
+        status = ["paused" if self.paused else "running", "reversed" * self._reversed, self._note]
+        if manager := self.figure.canvas.manager:
+            manager.set_window_title(f"simcore: {', '.join(filter(None, status))}")
+            self.figure.canvas.draw_idle()

@@ -1,0 +1,29 @@
+"""What made a run, and whether a stored one still stands."""
+
+from dataclasses import dataclass, field
+
+from simcore.model.revisions import Standing
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """All that decides a run's results, beside its keys. Release 1 recorded none of it."""
+
+    revisions: dict[str, Standing] = field(default_factory=dict)  # by engine, kind and reader
+    inputs: dict[str, str] = field(default_factory=dict)  # the SHA-256 of each file that is read
+    own_code: str = ""  # a fingerprint of a user's kind
+    code: str = ""  # a fingerprint of simcore's part, whose change alone redoes nothing
+
+    def objection(self, stored: "Provenance") -> str | None:
+        """Why a run that `stored` describes cannot stand for this one, if it cannot."""
+        for part, standing in self.revisions.items():
+            if stored.revisions.get(part, Standing()).latest < standing.needed:
+                return standing.reason
+        for path, digest in self.inputs.items():
+            if path not in stored.inputs:
+                return f"nothing shows that {path} is still the file that was read"
+            if stored.inputs[path] != digest:
+                return f"{path} has changed"
+        if stored.own_code != self.own_code:
+            return "the code of the kind has changed"
+        return None

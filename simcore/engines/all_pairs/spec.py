@@ -1,0 +1,40 @@
+"""What a config needs to know of `AllPairs`."""
+
+from pydantic import Field
+
+from simcore import limits
+from simcore.engines.spec import Spec
+from simcore.model.features import Feature
+from simcore.model.values import Count, Keys
+
+
+class Options(Keys):
+    bits: Count = Field(
+        53, ge=limits.MIN_BITS, le=limits.BITS, description="`all_pairs`: bits of mantissa."
+    )
+
+
+class _Spec(Spec[Options]):
+    class_name = "AllPairs"
+    label = "{bits:.0f} bits"
+    options = Options
+    features = frozenset(
+        {
+            Feature.SPHERES,
+            Feature.PERIODIC,
+            Feature.MIXTURE,
+            Feature.DIFFUSE_WALLS,
+            Feature.COLLISION_LIST,
+        }
+    )
+    max_particles = limits.ALL_PAIRS_PARTICLES
+
+    def seconds_per_collision(self, options: Options, particles: int) -> float:
+        per_pair = 4e-9 if options.bits == 53 else 1e-6 * (1 + (options.bits / 1000) ** 1.5)
+        return per_pair * (particles + 5) ** 2 / 2
+
+    def bytes_per_particle(self, options: Options) -> float:
+        return 1000 + 2 * options.bits
+
+
+SPEC = _Spec()

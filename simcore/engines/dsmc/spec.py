@@ -1,0 +1,69 @@
+"""What a config needs to know of `DSMC`."""
+
+import math
+from typing import Literal
+
+from pydantic import Field
+
+from simcore import limits
+from simcore.engines.spec import Spec
+from simcore.errors import RecipeError
+from simcore.model.features import Feature
+from simcore.model.values import Count, Keys, Positive
+from simcore.theory.scales import Scales
+
+
+class Options(Keys):
+    scheme: Literal["ntc", "majorant"] = Field(
+        "ntc", description="`dsmc`: no time counter, or majorant frequency."
+    )
+    weight: Positive = Field(1.0, description="`dsmc`: real particles per simulated one.")
+    cell_size: Positive | None = Field(
+        None, description="`dsmc`: the width of a cell. By default from the mean free path."
+    )
+    time_step: Positive | None = Field(
+        None, description="`dsmc`: the time step. By default from the mean free time."
+    )
+    subcells: Count | Literal["adaptive"] | None = Field(
+        None, description="`dsmc`: sub-cells per axis of a cell, or `adaptive`."
+    )
+    omega: Positive = Field(
+        0.5, ge=0.5, le=1, description="`dsmc`, 3D: the VHS exponent; 1 is Maxwell molecules."
+    )
+    alpha: Positive = Field(1.0, ge=1, le=2, description="`dsmc`, 3D: the VSS exponent.")
+    threads: Count = Field(
+        1, le=limits.THREADS, description="`dsmc`: cores per job. Results do not depend on it."
+    )
+
+
+class _Spec(Spec[Options]):
+    class_name = "DSMC"
+    label = "DSMC"
+    options = Options
+    neutral = ("threads",)
+    features = frozenset(
+        {Feature.SPHERES, Feature.PERIODIC, Feature.MIXTURE, Feature.DIFFUSE_WALLS}
+    )
+    hard = False
+
+    def check(self, options: Options, scales: Scales) -> None:
+        for key in ("omega", "alpha"):
+            if scales.dimensions == 2 and getattr(options, key) != Options.default(key):
+                raise RecipeError(key, "needs dimensions: 3")
+        if options.cell_size is not None:
+            cells = math.prod(max(side / options.cell_size, 1) for side in scales.box)
+            if cells > limits.CELLS:
+                raise RecipeError("cell_size", f"gives cells past the limit of {limits.CELLS:,}")
+
+    def weight(self, options: Options) -> float:
+        return options.weight
+
+    def threads(self, options: Options) -> int:
+        return options.threads
+
+    def cost(self, options: Options, scales: Scales) -> float:
+        steps = 0.0 if options.time_step is None else scales.particles / options.time_step / 10
+        return max(scales.event_rate, steps) * self.seconds_per_collision(options, scales.particles)
+
+
+SPEC = _Spec()

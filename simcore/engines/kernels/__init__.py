@@ -1,0 +1,1 @@
+"""What the kernels of several engines share, and how all are compiled."""

@@ -1,0 +1,77 @@
+"""The one step through which a snapshot of any earlier format becomes one of today's."""
+
+from collections.abc import Callable
+
+from simcore.model.setup import FACES
+from simcore.storage.checkpoints import FORMAT_VERSION, Snapshot
+
+
+def upgraded(snapshot: Snapshot) -> Snapshot:
+    """`snapshot` in the present format. Entries that no engine reads any more may remain."""
+    for version in range(snapshot.get("format", 1), FORMAT_VERSION):
+        snapshot = snapshot | _STEPS[version](snapshot)
+    return snapshot
+
+
+def _from_format_1(old: Snapshot) -> Snapshot:
+    """Format 1 held the kernels' arrays as they were, under the kernels' names."""
+    dimensions = old["shape"][1]
+    faces = list(FACES.items())[: 2 * dimensions] if "walls" in old else []
+    rows = {name: old["walls"][place].tolist() for name, place in faces}
+    walls = {
+        name: {"temperature": row[-1], "velocity": row[:-1]}
+        for name, row in rows.items()
+        if row[-1]
+    }
+    own = {"edmd": _edmd_1, "all_pairs": _all_pairs_1, "lattice": _lattice_1, "dsmc": _dsmc_1}
+    return {"setup": {"walls": walls}} | own[old["engine"]](old, dimensions)
+
+
+def _edmd_1(old: Snapshot, dimensions: int) -> Snapshot:
+    paths, plans, ledger = old["paths"], old["plans"], old["ledger"][0]
+    return {
+        "box": old["sides"],
+        "origins": paths[:, :dimensions],
+        "velocities": paths[:, paths.shape[1] // 2 :][:, :dimensions],
+        "particle": plans["label"],
+        "next_partner": plans["partner"],
+        "next_time": old["due"],
+        "predicted_at": plans["planned"],
+        "deflected_at": plans["deflected"],
+        "cell": plans["cell"],
+        "cells_covered": plans["reach"],
+        "last_event": ledger["now"].item(),
+        **{
+            name: ledger[name].item()
+            for name in ("epoch", "epoch_remainder", "virial", "collisions", "events")
+        },
+        "grid": old["layout"],
+    }
+
+
+def _all_pairs_1(old: Snapshot, dimensions: int) -> Snapshot:
+    collisions, length, _ = old["counts"].tolist()
+    return {"collisions": collisions, "burst_length": length, "virial": old["virial"].item()}
+
+
+def _lattice_1(old: Snapshot, dimensions: int) -> Snapshot:
+    return {"periodic": old["box"] < 0}
+
+
+def _dsmc_1(old: Snapshot, dimensions: int) -> Snapshot:
+    table, labels = old["table"], old["labels"]
+    return {
+        "box": old["sides"],
+        "positions": table[:dimensions],
+        "velocities": table[dimensions : 2 * dimensions],
+        "mass": table[-2] if old["mixed"] else old["mass"],
+        "radius": table[-1] if old["mixed"] else old["radius"],
+        "particle": labels[0],
+        "last_partner": labels[1] if len(labels) > 1 else None,
+        "candidate_rate": old["rate"],
+        "poisson_candidates": old["poisson"],
+        "reference_temperature": old["temperature"],
+    }
+
+
+_STEPS: dict[int, Callable[[Snapshot], Snapshot]] = {1: _from_format_1}

@@ -1,0 +1,49 @@
+"""What a config needs to know of an engine. Each engine's `spec.py` holds one, as `SPEC`."""
+
+from typing import Generic, TypeVar
+
+from simcore import limits
+from simcore.model.features import Feature
+from simcore.model.revisions import Revision
+from simcore.model.values import Keys
+from simcore.theory.scales import Scales
+
+Options = TypeVar("Options", bound=Keys)
+
+
+class NoOptions(Keys):
+    """The config keys of an engine that has none of its own."""
+
+
+class Spec(Generic[Options]):
+    """An engine, described without loading it. Its costs are rough upper figures, for planning."""
+
+    class_name: str  # in the module `engine` beside the spec
+    label: str  # for a picture; `{key}` stands for an option's value
+    options: type[Options]  # the config keys that its constructor takes, and no other's need
+    neutral: tuple[str, ...] = ()  # the options that change no result
+    features: frozenset[Feature]  # what it can simulate
+    hard = True  # particles exclude one another, and move deterministically
+    exact = False  # reversing its velocities undoes its motion bit for bit
+    max_particles = limits.PARTICLES
+    revisions: tuple[Revision, ...] = ()
+
+    def check(self, options: Options, scales: Scales) -> None:
+        """Raise RecipeError if the options do not suit this gas."""
+
+    def weight(self, options: Options) -> float:
+        """The real particles that a simulated one stands for."""
+        return 1.0
+
+    def threads(self, options: Options) -> int:
+        return 1
+
+    def seconds_per_collision(self, options: Options, particles: int) -> float:
+        return 4e-7 * (1 + particles / 2e5) ** 0.5
+
+    def cost(self, options: Options, scales: Scales) -> float:
+        """The seconds of computing per unit of simulated time."""
+        return scales.event_rate * self.seconds_per_collision(options, scales.particles)
+
+    def bytes_per_particle(self, options: Options) -> float:
+        return 200

@@ -1,0 +1,280 @@
+"""What a generated gas will be, worked out and checked without building it. Free of numpy."""
+
+import math
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from simcore import limits
+from simcore.errors import RecipeError
+from simcore.initial.grids import Grid, crystal_grid, roomiest_grid
+from simcore.model.geometry import CLOSE_PACKING, ball_volume
+
+CRYSTALS = {"hexagonal": 2, "fcc": 3}  # and the dimensions in which each exists
+PLACEMENTS = ("uniform", "corner", *CRYSTALS, "compressed")
+VELOCITIES = ("maxwell", "equal_speed", "bkw")
+DEFAULT_PACKING = 0.1
+
+# Compression of a large gas jams at about these packing fractions.
+_JAMMING = {2: 0.84, 3: 0.64}
+# In a jammed gas, a pair of walls wastes a layer about this many diameters thick.
+_WALL_LAYER = 0.19
+# Past this many diameters along a side, doubles no longer resolve a particle.
+_LONGEST_SIDE = 1e12
+
+
+class Recipe(NamedTuple):
+    """A gas, but for its random numbers. Particles are ordered by species."""
+
+    particles: int
+    dimensions: int
+    box: tuple[float, ...]
+    periodic: tuple[bool, ...]
+    packing_fraction: float
+    temperature: float
+    placement: str
+    velocities: str
+    names: tuple[str, ...]  # this and the next three: one per species
+    counts: tuple[int, ...]
+    radii: tuple[float, ...]
+    masses: tuple[float, ...]
+    region: tuple[float, ...]  # the sides of the part of the box that is filled, from the origin
+    region_periodic: tuple[bool, ...]
+    grid: Grid | None = None  # a lattice in the region with room for every particle
+
+    @property
+    def region_packing(self) -> float:
+        shrink = math.prod(side / part for side, part in zip(self.box, self.region, strict=True))
+        return self.packing_fraction * shrink
+
+
+def plan_gas(
+    particles: int,
+    packing_fraction: float | None = None,
+    *,
+    box: float | Iterable[float] | None = None,
+    temperature: float = 1.0,
+    radius: float = 0.5,
+    mass: float = 1.0,
+    dimensions: int = 2,
+    periodic: bool | Iterable[bool] = False,
+    placement: str = "uniform",
+    velocities: str = "maxwell",
+    species: Mapping[str, Mapping[str, float]] | None = None,
+    corner_fraction: float = 0.5,
+    aspect: Iterable[float] | None = None,
+    hard: bool = True,
+) -> Recipe:
+    """Check the arguments of `simcore.gas`, or with `hard=False` those of `point_gas`.
+
+    >>> plan_gas(100, box=20.0).counts
+    (100,)
+    """
+    particles = _whole("particles", particles, 1, limits.PARTICLES)
+    dimensions = _whole("dimensions", dimensions, 2, 3)
+    wraps = tuple(_flag(flag) for flag in _per_axis("periodic", periodic, dimensions))
+    if particles == 1 and all(wraps):
+        raise RecipeError("particles", "a fully periodic gas needs two particles or more")
+    _check_choices(placement, velocities, dimensions, hard)
+    names, counts, radii, masses = _species(
+        species, particles, _positive("radius", radius), _positive("mass", mass)
+    )
+    # Lengths are in units of the largest radius here, so that no volume overflows.
+    unit = max(radii)
+    filled = sum(n * ball_volume(r / unit, dimensions) for n, r in zip(counts, radii, strict=True))
+    density_key = "packing_fraction" if box is None else "box"
+    if box is None:
+        given = DEFAULT_PACKING if packing_fraction is None else packing_fraction
+        packing = _positive("packing_fraction", given)
+        shape = _lengths("aspect", 1.0 if aspect is None else aspect, dimensions)
+        stretch = math.prod(side / min(shape) for side in shape)
+        shortest = unit * (filled / packing / stretch) ** (1 / dimensions)
+        sides = tuple(shortest * (side / min(shape)) for side in shape)
+    elif packing_fraction is not None:
+        raise RecipeError("box", "give packing_fraction or box, not both")
+    elif aspect is not None:
+        raise RecipeError("aspect", "aspect goes with packing_fraction; box has its own shape")
+    else:
+        sides = _lengths("box", box, dimensions)
+        packing = filled * math.prod(unit / side for side in sides)
+    if not all(0 < side < math.inf for side in sides) or not 0 < packing < math.inf:
+        raise RecipeError(density_key, f"{density_key} gives a box too extreme to represent")
+
+    fraction = _positive("corner_fraction", corner_fraction)
+    if fraction > 1:
+        raise RecipeError("corner_fraction", f"corner_fraction must be at most 1, not {fraction:g}")
+    fraction = fraction if placement == "corner" else 1.0
+    recipe = Recipe(
+        particles=particles,
+        dimensions=dimensions,
+        box=sides,
+        periodic=wraps,
+        packing_fraction=packing,
+        temperature=_positive("temperature", temperature),
+        placement=placement,
+        velocities=velocities,
+        names=names,
+        counts=counts,
+        radii=radii,
+        masses=masses,
+        region=tuple(fraction * side for side in sides),
+        region_periodic=tuple(flag and fraction == 1 for flag in wraps),
+    )
+    return _fitted(recipe, density_key) if hard else recipe
+
+
+def _fitted(recipe: Recipe, key: str) -> Recipe:
+    """Add a lattice if one has room, and refuse particles that no method can place."""
+    diameter = 2 * max(recipe.radii)
+    if max(recipe.box) > _LONGEST_SIDE * 2 * min(recipe.radii):
+        raise RecipeError(key, f"{key} gives a side of more than {_LONGEST_SIDE:g} diameters")
+    if min(recipe.region) <= diameter:
+        raise cannot_fit(recipe, key, f"a side is no longer than the diameter, {diameter:g}")
+    densest = CLOSE_PACKING[recipe.dimensions] if len(set(recipe.radii)) == 1 else 1.0
+    if recipe.region_packing >= densest:
+        raise cannot_fit(recipe, key, f"no arrangement is denser than {densest:.4g}")
+
+    if recipe.placement in CRYSTALS:
+        grid = crystal_grid(recipe.particles, recipe.region, recipe.region_periodic, diameter)
+    else:
+        grid = roomiest_grid(recipe.particles, recipe.region, recipe.region_periodic)
+    reach = recipe.region_packing * (grid.diameter / diameter) ** recipe.dimensions
+    if recipe.placement != "compressed" and grid.diameter > diameter:
+        return recipe._replace(grid=grid)
+    if recipe.placement in CRYSTALS:
+        raise cannot_fit(recipe, key, f"the crystal that best fits this box reaches {reach:.4g}")
+    jamming = _jamming(recipe, reach)
+    if recipe.region_packing > jamming:
+        reach = jamming if recipe.placement == "compressed" else max(reach, jamming)
+        raise cannot_fit(recipe, key, f"{recipe.placement} placement reaches about {reach:.3g}")
+    return recipe
+
+
+def _jamming(recipe: Recipe, on_lattice: float) -> float:
+    """An estimate, from trials, of the packing fraction to which compression can take this gas."""
+    d, largest = recipe.dimensions, max(recipe.radii)
+    volumes = [n * (r / largest) ** d for n, r in zip(recipe.counts, recipe.radii, strict=True)]
+    # The diameter that has the mixture's ratio of volume to surface.
+    typical = 2 * sum(volumes) / sum(v / r for v, r in zip(volumes, recipe.radii, strict=True))
+    estimate = _JAMMING[d] * (1 - (d - 1) / (recipe.particles + 2))
+    for side, wraps in zip(recipe.region, recipe.region_periodic, strict=True):
+        estimate *= 1 if wraps else 1 - _WALL_LAYER * typical / side
+    # A few large particles, or a narrow box, leave no arrangement much better than a lattice.
+    giants = sum(n for n, r in zip(recipe.counts, recipe.radii, strict=True) if r == largest)
+    few, narrow = (5, 4) if all(recipe.region_periodic) else (20, 6)
+    if giants < few or min(recipe.region) < narrow * largest:
+        grid = roomiest_grid(giants, recipe.region, recipe.region_periodic)
+        estimate = min(estimate, recipe.region_packing * (grid.diameter / (2 * largest)) ** d)
+    return max(estimate, min(on_lattice, _JAMMING[d]) / 2)
+
+
+def cannot_fit(recipe: Recipe, key: str, reason: str) -> RecipeError:
+    """The error for particles that have too little room."""
+    what = "disks" if recipe.dimensions == 2 else "spheres"
+    corner = recipe.region != recipe.box
+    sides = " x ".join(f"{side:g}" for side in recipe.region)
+    remedy = "Enlarge the box" if key == "box" else "Lower packing_fraction"
+    return RecipeError(
+        key,
+        f"{recipe.particles:,} {what} cannot fit in a {'corner' if corner else 'box'} of {sides}, "
+        f"where their packing fraction is {recipe.region_packing:.4g}: {reason}. "
+        f"{remedy}{' or raise corner_fraction' if corner else ''}",
+    )
+
+
+def _check_choices(placement: str, velocities: str, dimensions: int, hard: bool) -> None:
+    _choice("placement", placement, PLACEMENTS)
+    _choice("velocities", velocities, VELOCITIES)
+    if CRYSTALS.get(placement, dimensions) != dimensions:
+        raise RecipeError(
+            "placement", f"placement {placement!r} needs dimensions = {CRYSTALS[placement]}"
+        )
+    if not hard and placement not in ("uniform", "corner"):
+        raise RecipeError(
+            "placement", f"placement {placement!r} is for hard particles: use uniform or corner"
+        )
+    if velocities == "bkw" and dimensions != 3:
+        raise RecipeError("velocities", "velocities 'bkw' needs dimensions = 3")
+
+
+def _species(
+    species: Mapping[str, Mapping[str, float]] | None, particles: int, radius: float, mass: float
+) -> tuple[tuple[str, ...], tuple[int, ...], tuple[float, ...], tuple[float, ...]]:
+    """Names, counts, radii and masses."""
+    if species is None:
+        return ("all",), (particles,), (radius,), (mass,)
+    if not isinstance(species, Mapping) or not species:
+        raise RecipeError("species", "species must map one name or more to radius, mass and share")
+    defaults = {"radius": radius, "mass": mass, "share": 1.0}
+    rows = []
+    for name, given in species.items():
+        if not isinstance(given, Mapping):
+            raise RecipeError("species", f"species {name!r} must map radius, mass and share")
+        for key in given:
+            _choice("species", key, tuple(defaults), f"a key of species {name!r}")
+        values = {**defaults, **given}
+        rows.append([_positive("species", values[k], f"{k} of species {name!r}") for k in defaults])
+    radii, masses, shares = zip(*rows, strict=True)
+    weights = [share / max(shares) for share in shares]
+    total = math.fsum(weights)
+    quotas = [particles * weight / total for weight in weights]
+    counts = [math.floor(quota) for quota in quotas]
+    by_remainder = sorted(range(len(counts)), key=lambda i: counts[i] - quotas[i])
+    for index in by_remainder[: particles - sum(counts)]:
+        counts[index] += 1
+    names = tuple(map(str, species))
+    if 0 in counts:
+        raise RecipeError(
+            "species",
+            f"the share of species {names[counts.index(0)]!r} rounds to none of the "
+            f"{particles} particles: raise its share or the number of particles",
+        )
+    return names, tuple(counts), radii, masses
+
+
+def _choice(key: str, value: Any, choices: tuple[str, ...], label: str = "") -> None:
+    if not isinstance(value, str) or value not in choices:
+        hint = "".join(f"; did you mean {c!r}?" for c in get_close_matches(str(value), choices, 1))
+        raise RecipeError(
+            key, f"{label or key} must be one of {', '.join(choices)}, not {value!r}{hint}"
+        )
+
+
+def _whole(key: str, value: Any, least: int, most: int) -> int:
+    number: Any = value if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not least <= number <= most or number != int(number):
+        raise RecipeError(
+            key,
+            f"{key} must be a whole number from {least} to the limit of {most:,}, not {value!r}",
+        )
+    return int(number)
+
+
+def _positive(key: str, value: Any, label: str = "") -> float:
+    number: Any = value if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not 0 < number < 1e308:
+        raise RecipeError(key, f"{label or key} must be a finite positive number, not {value!r}")
+    return float(number)
+
+
+def _flag(value: Any) -> bool:
+    if not (isinstance(value, Integral) or hasattr(value, "dtype")) or value not in (False, True):
+        raise RecipeError("periodic", f"periodic must be true or false, not {value!r}")
+    return bool(value)
+
+
+def _lengths(key: str, value: Any, dimensions: int) -> tuple[float, ...]:
+    return tuple(_positive(key, side) for side in _per_axis(key, value, dimensions))
+
+
+def _per_axis(key: str, value: Any, dimensions: int) -> tuple[Any, ...]:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+        return (value,) * dimensions
+    values = tuple(value)
+    if len(values) != dimensions:
+        raise RecipeError(
+            key, f"{key} must be one value or one per axis ({dimensions}), not {len(values)} values"
+        )
+    return values

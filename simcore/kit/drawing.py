@@ -1,0 +1,7 @@
+"""For plot.py."""
+
+from matplotlib.figure import Figure
+
+from simcore.plotting.theme import band, each_series, panels, points
+
+__all__ = ["Figure", "band", "each_series", "panels", "points"]

@@ -1,0 +1,1 @@
+"""Taking measurements, estimating their errors, and reading them back."""

@@ -1,0 +1,154 @@
+"""How the particles of one state are arranged: pairs, bond order, and layers at the walls."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+from numpy.polynomial import Legendre, Polynomial
+
+from simcore.model.geometry import ball_volume
+from simcore.model.state import Floats, State
+from simcore.theory.scales import Scales
+
+_BIN = 0.025  # diameters
+_REACH = {2: 5.0, 3: 3.5}  # diameters
+_NEIGHBOURS = {2: 6, 3: 12}  # those of a close-packed crystal
+_CHUNK = 4096  # particles whose neighbours are held in memory at once
+
+# Summed over samples on [0, 1], this gives the value at 0 of the least-squares cubic through
+# their density. It is the sum of P_n(0) P_n(u) over orthonormal polynomials up to the third.
+_CUBIC_AT_ZERO = Polynomial([16, -120, 240, -140])
+
+# The means over unit vectors u of 1, |ux|, |ux uy| and |ux uy uz|.
+_PROJECTIONS = {2: (1, 2 / math.pi, 1 / math.pi), 3: (1, 1 / 2, 2 / (3 * math.pi), 0.25 / math.pi)}
+
+
+class Gaps:
+    """Bins for gaps from 0 to `widest` diameters, and the extrapolation of their density to 0."""
+
+    def __init__(self, scales: Scales, widest: float) -> None:
+        self.edges = _BIN * np.arange(max(math.floor(widest / _BIN), 0) + 1)
+        self.centres = self.edges[1:] - _BIN / 2
+        # Density falls by a factor e in about 1 / Z diameters, and a cubic follows that closely.
+        self._fitted = min(0.7 / scales.rough_compressibility, 0.5, self.edges[-1])
+
+    def densities(self, gaps: Floats) -> Floats:
+        """How many `gaps` there are per unit of gap: at contact, and then in each bin."""
+        gaps = np.maximum(gaps[gaps < self.edges[-1]], 0)
+        bins = len(self.centres)
+        counts = np.bincount(np.minimum(gaps / _BIN, bins - 1).astype(int), minlength=bins)
+        contact = _CUBIC_AT_ZERO(gaps[gaps < self._fitted] / self._fitted).sum() / self._fitted
+        return np.append(contact, counts / _BIN)
+
+
+class Pairs(Gaps):
+    """g(r), with r in units of each pair's distance at contact. `diameter` is the largest."""
+
+    def __init__(self, scales: Scales, diameter: float) -> None:
+        sides = np.array(scales.box)
+        room = np.where(scales.periodic, sides / 2, sides - diameter).min()
+        super().__init__(scales, min(_REACH[scales.dimensions], room / diameter) - 1)
+        self._scales = scales
+
+    def count(self, state: State) -> Floats:
+        """Pairs per unit of r: at contact, and then in each bin."""
+        total = np.zeros(len(self.edges))
+        for gaps in _pair_gaps(state, self.edges[-1]):
+            total += self.densities(gaps) / 2
+        return total
+
+    def ideal(self) -> Floats:
+        """What `count` gives for points spread evenly over the room that centres have."""
+        scales, dimensions = self._scales, self._scales.dimensions
+        r = 1 + np.append(0, self.centres)
+        shells = np.append(
+            dimensions * ball_volume(1.0, dimensions),
+            np.diff(ball_volume(1 + self.edges, dimensions)) / _BIN,
+        )
+        m1, m2, m3 = scales.moments
+        contact_power = 2 * (m2 + m1**2) if dimensions == 2 else 2 * (m3 + 3 * m1 * m2)
+        rooms = [side / scales.diameter - 1 for side in scales.walled_sides]
+        volume = scales.volume * math.prod(room / (room + 1) for room in rooms)
+        # Walls cut off part of a shell: this is the mean of the product of (1 - r |u| / room).
+        inside = sum(
+            _PROJECTIONS[dimensions][count] * (-r) ** count / math.prod(chosen)
+            for count in range(len(rooms) + 1)
+            for chosen in combinations(rooms, count)
+        )
+        return scales.particles**2 / 2 * contact_power / volume * shells * inside
+
+
+class Layers(Gaps):
+    """The density beside the walls, against the gap between wall and particle."""
+
+    def __init__(self, scales: Scales, diameter: float) -> None:
+        room = (min(scales.walled_sides) - diameter * scales.hard) / 2
+        super().__init__(scales, min(_REACH[2], room / scales.diameter))
+        self._scales = scales
+
+    def relative_density(self, state: State) -> Floats:
+        """Over the mean density in the box: at contact, and then in each bin."""
+        scales, walled = self._scales, ~state.periodic
+        low = state.positions[:, walled]
+        gaps = np.hstack([low, state.box[walled] - low]) - scales.hard * state.radius[:, None]
+        even = scales.particles * scales.wall_area * scales.diameter / scales.volume
+        return self.densities(gaps.ravel() / scales.diameter) / even
+
+
+def _tree(state: State, rows: Any = slice(None)) -> Any:
+    from scipy.spatial import KDTree
+
+    periods = state.box * state.periodic  # SciPy takes 0 for an open axis, and wants x < period
+    positions = state.positions[rows]
+    return KDTree(np.where(positions == periods, 0.0, positions), boxsize=periods)
+
+
+def _chunks(rows: Any) -> list[Any]:
+    return np.array_split(rows, -(-len(rows) // _CHUNK))
+
+
+def _pair_gaps(state: State, widest: float) -> Iterator[Floats]:
+    """r / (r at contact) - 1 for all pairs up to `widest`, and some beyond. Each comes twice."""
+    # Searching by size keeps small particles from looking as far as the largest must.
+    octave = np.log2(state.radius / state.radius.min()).astype(int)
+    classes = [np.flatnonzero(octave == each) for each in np.unique(octave)]
+    trees = [(rows, _tree(state, rows)) for rows in classes]
+    for (own, own_tree), (others, tree) in product(trees, repeat=2):
+        reach = (1 + widest) * (state.radius[own].max() + state.radius[others].max())
+        for rows in _chunks(own[own_tree.indices]):  # in the tree's order, so each is compact
+            near = _tree(state, rows).sparse_distance_matrix(tree, reach, output_type="ndarray")
+            first, second = rows[near["i"]], others[near["j"]]
+            yield (near["v"] / (state.radius[first] + state.radius[second]) - 1)[first != second]
+
+
+def bond_order(state: State) -> Any:
+    """Each particle's sixfold order, as complex components [particle, m] of norm 1 at most.
+
+    In 2D the one component is psi_6. In 3D the norm is Steinhardt's q_6.
+
+    >>> row = State([[1, 1], [2, 1], [3, 1]], np.zeros((3, 2)), box=4.0)
+    >>> bond_order(row).real.round(6).tolist()
+    [[1.0], [1.0], [1.0]]
+    """
+    tree, parts = _tree(state), []
+    ranks = list(range(2, min(_NEIGHBOURS[state.dimensions] + 1, len(state)) + 1))  # 1 is itself
+    for rows in _chunks(np.arange(len(state))):
+        distance, neighbours = tree.query(state.positions[rows], ranks)
+        bonds = state.positions[neighbours] - state.positions[rows, None]
+        bonds -= state.periodic * state.box * np.rint(bonds / state.box)
+        harmonics = _sixth_harmonics(bonds / distance[..., None])
+        parts.append(np.stack([each.mean(axis=1) for each in harmonics], axis=1))
+    return np.concatenate(parts)
+
+
+def _sixth_harmonics(directions: Floats) -> Iterator[Any]:
+    """exp(6 i angle), or the spherical harmonics Y_6m for m >= 0, scaled to a total norm of 1."""
+    around = directions[..., 0] + 1j * directions[..., 1]
+    if directions.shape[-1] == 2:
+        yield around**6
+        return
+    for m in range(7):
+        weight = (2 if m else 1) * math.factorial(6 - m) / math.factorial(6 + m)
+        yield math.sqrt(weight) * Legendre.basis(6).deriv(m)(directions[..., 2]) * around**m

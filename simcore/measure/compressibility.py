@@ -1,0 +1,51 @@
+"""The pressure and the collision rate of a stored run, beside theory."""
+
+from typing import Any
+
+import numpy as np
+
+from simcore.measure.results import RunTables, bath
+from simcore.theory.equations_of_state import bulk_compressibility, contact_value, wall_correction
+from simcore.theory.scales import Scales
+
+
+def ideal_pressure(run: RunTables[Any]) -> float:
+    """n T. It is NaN if the gas is at rest, or walls keep it from having one temperature."""
+    return np.nan if run.setup.driven else run.scales.density * run.scales.temperature or np.nan
+
+
+def summarise_pressure(run: RunTables[Any]) -> dict[str, Any]:
+    scales = run.scales
+    results = run.means("pressure", "wall_pressure", "virial_pressure", "collision_rate")
+    ideal, theory = ideal_pressure(run), expectations(scales)
+    if run.setup.driven:
+        theory = dict.fromkeys([*theory, "virial_pressure", "virial_pressure_error"], np.nan)
+    return {
+        **results,
+        "compressibility": results["pressure"] / ideal,
+        "compressibility_error": results["pressure_error"] / ideal,
+        "number_density": scales.density,
+        **theory,
+        **bath(run),
+    }
+
+
+def expectations(scales: Scales) -> dict[str, float]:
+    """What theory gives for hard particles, or for DSMC's ideal gas."""
+    bulk, walls, crowding = 1.0, 0.0, 1.0
+    if scales.hard:
+        packing, dimensions = scales.packing_fraction, scales.dimensions
+        bulk = bulk_compressibility(packing, dimensions, scales.moments)
+        walls = wall_correction(packing, dimensions, scales.diameter / 2, scales.walled_sides)
+        # Walls crowd the gas into a smaller box. The virial theorem says by how much.
+        lost = sum(scales.diameter / side for side in scales.walled_sides) / dimensions
+        crowding = contact_value(packing, dimensions, (bulk + walls) * (1 - lost))
+    others = 1.0 if scales.hard else 1 - 1 / scales.particles
+    return {
+        "compressibility_bulk": bulk,
+        "compressibility_theory": bulk + walls,
+        "collision_rate_boltzmann": scales.boltzmann_rate,
+        "collision_rate_theory": scales.boltzmann_rate * crowding * others
+        if scales.equal
+        else np.nan,
+    }

@@ -1,0 +1,147 @@
+"""What an experiment works with: its parameters, engines, steps and tables."""
+
+import math
+import time
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
+from fractions import Fraction
+from functools import partial
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from simcore.engines import engine_class
+from simcore.engines.base import Engine
+from simcore.measure.journal import Journal, Values
+from simcore.measure.log import NOTICE, log
+from simcore.measure.start import Start
+from simcore.model.setup import Setup
+from simcore.model.state import State
+from simcore.model.values import Keys
+from simcore.storage.tables import TableFolder
+
+_STEP_SECONDS = 0.5  # a long advance is cut into steps of about this much computing
+_REPORT_SECONDS = 20.0
+
+
+class JobKeys(Protocol):
+    """What a job needs of its point's keys."""
+
+    engine: str
+    seed: int
+    replicates: int
+
+    def engine_options(self) -> Keys: ...
+
+    def setup(self, periodic: Sequence[bool]) -> Setup: ...
+
+
+P = TypeVar("P", bound=JobKeys, covariant=True)
+
+
+class Job(Generic[P]):
+    """One sweep point being simulated.
+
+    Read or change an engine only through `step` and `advance`, and let nothing but their results
+    and the parameters decide what happens next. Then a killed job resumes bit for bit.
+    """
+
+    def __init__(
+        self,
+        point: P,
+        start: Start,
+        stream: int,
+        cost: float,
+        journal: Journal,
+        tables: TableFolder,
+    ) -> None:
+        self.point = point  # its keys, with a value for each that was left to depend on the gas
+        self.scales = start.scales
+        self.setup = point.setup(start.scales.periodic)
+        self.species = start.species
+        self.folder = tables.folder
+        self.results: dict[str, Any] = {}  # numbers or text, for the point's row of the summary
+        self._start, self._stream, self._cost = start, stream, cost
+        self._journal, self._tables = journal, tables
+        self._expected = self._done = self._recalled = 0.0
+        self._began = self._reported = time.monotonic()
+
+    def random(self, replicate: int, purpose: str) -> np.random.Generator:
+        """Random numbers that depend only on the seed, the gas, the replicate and `purpose`."""
+        return np.random.default_rng([*self._seed(replicate), *purpose.encode()])
+
+    def _seed(self, replicate: int) -> list[int]:
+        return [self._stream, replicate, self.point.seed]
+
+    def initial_state(self, replicate: int, **changes: Any) -> State:
+        """`changes` replace arguments of a generated gas. A file is read as it is."""
+        return self._start.state(self._seed(replicate), **changes)
+
+    def start(
+        self,
+        replicate: int,
+        slot: str = "main",
+        state: Callable[[], State] | None = None,
+        deliberate: tuple[str, ...] = (),
+        **options: Any,
+    ) -> Engine:
+        """The point's engine, on the replicate's initial state. `options` go to its constructor.
+
+        Its warnings go into the results, except those about the options named in `deliberate`.
+        """
+        seed = int(self.random(replicate, "engine").integers(2**63))
+        options = (
+            dict(self.point.engine_options()) | self.setup.arguments() | {"seed": seed} | options
+        )
+        make = engine_class(self.point.engine)
+        initial_state = state or partial(self.initial_state, replicate)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            sim = self.engine(slot, lambda: make(initial_state(), **options))
+        texts = [text for each in caught if not (text := str(each.message)).startswith(deliberate)]
+        said = self.step(lambda: {"text": " ".join(texts) or " "})
+        self.warn(str(said["text"]).strip())
+        return sim
+
+    def warn(self, text: str) -> None:
+        """Put a sentence beside the point's results, on the terminal and in the report."""
+        if text and text not in (before := self.results.get("warning", "")):
+            self.results["warning"] = f"{before} {text}".strip()
+            log.warning("warning: %s", text)
+
+    def engine(self, slot: str, build: Callable[[], Engine]) -> Engine:
+        """Any other engine, such as `lambda: sim.copy()`. It replaces the last one in `slot`."""
+        return self._journal.engine(slot, build)
+
+    def step(self, work: Callable[..., Mapping[str, Any] | None], *arguments: Any) -> Values:
+        """`work(*arguments)`, which may use engines, and returns named numbers or arrays."""
+        return self._journal.step(getattr(work, "__name__", "step"), partial(work, *arguments))
+
+    def advance(self, sim: Engine, duration: float | Fraction) -> None:
+        """Run `sim` in steps. Equal durations are always cut alike."""
+        pieces = max(math.ceil(duration * self._cost / _STEP_SECONDS), 1)
+        piece = Fraction(duration) / pieces
+        for _ in range(pieces):
+            self._done += piece
+            if self._journal.replaying:
+                self._recalled, self._began = self._done, time.monotonic()
+            self._journal.step(f"advance {float(piece)!r}", lambda: sim.advance(piece))
+            self._report()
+
+    def expect(self, duration: float | Fraction) -> None:
+        """Announce more simulated time to come, over all engines, for the estimate of time left."""
+        self._expected += duration
+
+    def _report(self) -> None:
+        now = time.monotonic()
+        if now - self._reported > _REPORT_SECONDS and self._done > self._recalled:
+            self._reported, total = now, max(self._expected, self._done)
+            left = (now - self._began) * (total - self._done) / (self._done - self._recalled)
+            log.log(
+                NOTICE, "%d%% done, %s left", 100 * self._done / total, timedelta(0, round(left))
+            )
+
+    def write(self, table: str, **columns: Any) -> None:
+        """Append rows to `table`.parquet, outside any step. Columns broadcast, then flatten."""
+        self._tables.append(table, columns)

@@ -1,0 +1,45 @@
+"""Taking the pressure of a running gas: on its walls, and from the virial."""
+
+import numpy as np
+
+from simcore.engines import ENGINES
+from simcore.engines.base import Engine
+from simcore.measure.journal import Values
+from simcore.theory.scales import Scales
+
+
+def totals(sim: Engine) -> Values:
+    return {
+        "impulse": sim.wall_impulse,
+        "virial": sim.virial,
+        "collisions": sim.collisions,
+        "outbound": _outbound(sim),
+    }
+
+
+def _outbound(sim: Engine) -> float:
+    """The momentum on its way to the walls: it falls at each impact by the impulse given."""
+    state = sim.state
+    half = state.box / 2
+    room = half - state.radius[:, None] * ENGINES[sim.name].hard
+    outward = state.mass[:, None] * state.velocities * (state.positions - half)
+    return float(np.sum(outward / np.where(state.periodic | (room <= 0), np.inf, room)))
+
+
+def pressures(scales: Scales, rate: Values) -> Values:
+    """Pressures from the rates at which the `totals` grow. `pressure` is the walls', if any."""
+    # Walls push on centres, which stay a radius inside them.
+    lost = sum(scales.diameter / side for side in scales.walled_sides) if scales.hard else 0.0
+    # DSMC's partners are not in contact, so its virial is not a pressure.
+    collisional = rate["virial"] / (scales.dimensions * scales.volume) if scales.hard else 0.0
+    virial = (scales.density * scales.temperature + collisional) / (1 - lost / scales.dimensions)
+    wall = rate["impulse"] / scales.wall_area if scales.wall_area else float("nan")
+    swing = -scales.weight * rate["outbound"] / (scales.wall_area or np.inf)
+    return {
+        "pressure_swing": swing,
+        "wall_pressure_swing": swing,
+        "pressure": wall if scales.wall_area else virial,
+        "wall_pressure": wall,
+        "virial_pressure": virial,
+        "collision_rate": 2 * rate["collisions"] / scales.particles,
+    }

@@ -1,0 +1,183 @@
+"""How a point's gas is made, checked and sized up without numpy."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict
+
+from simcore import initial
+from simcore.errors import RecipeError
+from simcore.initial.recipe import Recipe, plan_gas
+from simcore.model.revisions import Standing
+from simcore.storage.memo import memoised
+from simcore.storage.sources import package_fingerprint
+from simcore.theory.scales import Scales
+
+if TYPE_CHECKING:
+    from simcore.model.state import State
+
+# DSMC shares the start of the hard-particle engines up to this size.
+_SHARED_START_PARTICLES = 1_000_000
+
+
+class Arguments(TypedDict, total=False):
+    """Those of `simcore.gas`; or, with a `path`, those of `simcore.read_state`."""
+
+    path: str
+    particles: int
+    dimensions: int
+    temperature: float
+    packing_fraction: float | None
+    box: float | tuple[float, ...] | None
+    aspect: tuple[float, ...] | None
+    periodic: bool | tuple[bool, ...] | None
+    radius: float
+    mass: float
+    species: dict[str, dict[str, float]] | None
+    placement: str
+    corner_fraction: float
+    velocities: str
+
+
+@dataclass(frozen=True)
+class Start:
+    """A point's gas, but for the seed."""
+
+    source: Literal["gas", "point_gas", "read_state"]
+    arguments: Arguments
+    scales: Scales
+    temperature: float  # at the start. That of the scales is the one to which walls bring it
+    species: dict[str, int]  # how many particles each has, in the order of the state's rows
+    may_grow: bool = False  # placing the particles may need the growing EDMD
+    digest: str = ""  # of the file
+    reader: Standing | None = None  # of the file
+
+    def state(self, seed: Sequence[int], **changes: Any) -> State:
+        """`changes` replace arguments of a generated gas. A file is read as it is."""
+        if self.source != "read_state":
+            return cast(
+                "State", getattr(initial, self.source)(**{**self.arguments, **changes}, seed=seed)
+            )
+        from simcore.files import read_state
+
+        if _digest(self.arguments["path"]) != self.digest:
+            raise ValueError(f"{self.arguments['path']} changed while this job waited: run again")
+        return read_state(**cast(Any, self.arguments))
+
+
+def _digest(path: str) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def generated_start(arguments: Arguments, hard: bool, weight: float) -> Start:
+    # Sweeps are most often over temperature, which does not affect where particles fit.
+    key = json.dumps({**arguments, "temperature": 1.0})
+    start = _generated_start(key, hard, weight)
+    scales = start.scales._replace(temperature=arguments["temperature"])
+    return replace(start, arguments=arguments, scales=scales, temperature=scales.temperature)
+
+
+@lru_cache(maxsize=4096)
+def _generated_start(key: str, hard: bool, weight: float) -> Start:
+    arguments = json.loads(key)
+    source: Literal["gas", "point_gas"]
+    source = "gas" if hard or (weight == 1 and _fits(arguments)) else "point_gas"
+    recipe = plan_gas(**arguments, hard=source == "gas")
+    counts = dict(zip(recipe.names, recipe.counts, strict=True))
+    may_grow = source == "gas" and recipe.grid is None
+    return Start(
+        source, arguments, _scales(recipe, hard, weight), recipe.temperature, counts, may_grow
+    )
+
+
+def _fits(arguments: dict[str, Any]) -> bool:
+    try:
+        return plan_gas(**arguments).particles <= _SHARED_START_PARTICLES
+    except RecipeError:
+        return False
+
+
+def _scales(recipe: Recipe, hard: bool, weight: float) -> Scales:
+    def mean(values: tuple[float, ...], power: float) -> float:
+        pairs = zip(recipe.counts, values, strict=True)
+        return float(sum(count * value**power for count, value in pairs) / recipe.particles)
+
+    return Scales(
+        particles=recipe.particles,
+        box=recipe.box,
+        periodic=recipe.periodic,
+        packing_fraction=recipe.packing_fraction,
+        temperature=recipe.temperature,
+        moments=(mean(recipe.radii, 1), mean(recipe.radii, 2), mean(recipe.radii, 3)),
+        mass=mean(recipe.masses, -0.5) ** -2,
+        equal=len(set(recipe.radii)) == len(set(recipe.masses)) == 1,
+        hard=hard,
+        weight=weight,
+    )
+
+
+def file_start(arguments: Arguments, hard: bool, weight: float) -> Start:
+    """Reading a large file takes time and memory, so it is done once for each edition of it."""
+    path = Path(arguments["path"])
+    try:
+        status = path.stat()
+        edition = f"{path.resolve()} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+        return _recalled_start(json.dumps(arguments), edition, hard, weight)
+    except OSError as error:
+        raise RecipeError("file", f"cannot read {path.absolute()}: {error.strerror}") from None
+    except ValueError as error:
+        raise RecipeError("file", str(error)) from None
+
+
+@lru_cache(maxsize=256)
+def _recalled_start(key: str, edition: str, hard: bool, weight: float) -> Start:
+    form = TypeAdapter(Start)
+    question = f"{key} {edition} {hard} {weight} {package_fingerprint(Path(__file__))}"
+    return form.validate_json(
+        memoised(
+            question.encode(errors="surrogatepass"),
+            lambda: form.dump_json(_read_start(json.loads(key), hard, weight), warnings=False),
+        )
+    )
+
+
+def _read_start(arguments: Any, hard: bool, weight: float) -> Start:
+    from simcore.files import read_state, read_with_standing
+
+    digest = _digest(arguments["path"])
+    wraps = arguments.get("periodic")
+    if isinstance(wraps, list) and not wraps[2]:  # only the file knows whether there is a z axis
+        arguments["periodic"] = None
+        arguments["periodic"] = wraps[: read_state(**arguments).dimensions]
+    state, reader = read_with_standing(**arguments)
+    if hard:
+        from simcore.engines.kernels.legality import require_legal
+
+        try:
+            require_legal(state)
+        except ValueError as error:
+            raise ValueError(f"{arguments['path']}: {error}") from None
+    m1, m2, m3 = (float((state.radius**power).mean()) for power in (1, 2, 3))
+    scales = Scales(
+        particles=len(state),
+        box=tuple(state.box.tolist()),
+        periodic=tuple(state.periodic.tolist()),
+        packing_fraction=state.packing_fraction,
+        temperature=state.temperature,
+        moments=(m1, m2, m3),
+        mass=float((state.mass**-0.5).mean() ** -2),
+        equal=bool(all(values.min() == values.max() for values in (state.radius, state.mass))),
+        hard=hard,
+        weight=weight,
+    )
+    species = {"all": len(state)}
+    return Start("read_state", arguments, scales, state.temperature, species, False, digest, reader)

@@ -1,0 +1,1 @@
+"""What is simulated: the particles, their container, and the types of values that describe both."""

@@ -1,0 +1,163 @@
+"""The positions and velocities of a gas at one instant, and the box that holds it."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from simcore import limits
+from simcore.model.geometry import AXES, ball_volume
+
+Floats: TypeAlias = NDArray[np.float64]
+
+# Lengths that differ by less than this fraction of the box are equal up to round-off.
+ROUND_OFF = 1e-12
+
+
+class State:
+    """N disks or spheres in a box that spans 0 to `box` along each axis.
+
+    `positions` and `velocities` have shape (N, d), with d = 2 or 3. `radius` and `mass` are one
+    number or one per particle; `box` and `periodic` are one value or one per axis. All are copied
+    into read-only arrays of full shape. Any consistent units work; Boltzmann's constant is 1.
+
+    >>> state = State([[2, 5], [7, 5]], [[1, 0], [-1, 0]], radius=0.5, box=10.0)
+    >>> len(state), state.dimensions, state.temperature
+    (2, 2, 0.5)
+    """
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        velocities: ArrayLike,
+        radius: ArrayLike = 0.5,
+        box: ArrayLike = 20.0,
+        mass: ArrayLike = 1.0,
+        periodic: ArrayLike = False,
+    ) -> None:
+        limits.require_at_most("particles", _length(positions), limits.PARTICLES)
+        self.positions = _finite("positions", positions)
+        shape = self.positions.shape
+        if len(shape) != 2 or shape[1] not in (2, 3) or shape[0] == 0:
+            raise ValueError(f"positions must have shape (N, 2) or (N, 3) with N > 0, not {shape}")
+        self.velocities = _finite("velocities", velocities)
+        if self.velocities.shape != shape:
+            raise ValueError(
+                f"velocities must have the shape of positions, {shape}, not {self.velocities.shape}"
+            )
+        self.radius = _positive("radius", radius, shape[0], "particle")
+        self.mass = _positive("mass", mass, shape[0], "particle")
+        self.box = _positive("box", box, shape[1], "axis")
+        flags = np.array(periodic)
+        if not np.isin(flags, (False, True)).all():
+            raise ValueError(f"periodic must be true or false, not {periodic!r}")
+        self.periodic: NDArray[np.bool_] = _spread("periodic", flags.astype(bool), shape[1], "axis")
+        self._require_centres_in_box()
+
+    def _require_centres_in_box(self) -> None:
+        outside = (self.positions < 0) | (self.positions > self.box)
+        if outside.any():
+            row, axis = np.argwhere(outside)[0]
+            raise ValueError(
+                f"the particle in {describe_row(row)} is outside the box: {AXES[axis]} = "
+                f"{self.positions[row, axis]:g} is not between 0 and {self.box[axis]:g}"
+            )
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __repr__(self) -> str:
+        sides = " x ".join(f"{side:g}" for side in self.box)
+        return f"<State: {len(self)} particles in a box of {sides}, T = {self.temperature:g}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and all(
+            np.array_equal(value, vars(other)[name]) for name, value in vars(self).items()
+        )
+
+    def replace(self, **changes: Any) -> State:
+        """A new state with some of the constructor's arguments changed."""
+        return State(**{**vars(self), **changes})
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.positions.shape[1])
+
+    @property
+    def volume(self) -> float:
+        """The volume of the box; in 2D, its area."""
+        return math.prod(self.box.tolist())
+
+    @property
+    def packing_fraction(self) -> float:
+        return float(np.sum(ball_volume(self.radius, self.dimensions))) / self.volume
+
+    @property
+    def speeds(self) -> Floats:
+        return np.sqrt(np.sum(self.velocities**2, axis=1))
+
+    @property
+    def kinetic_energy(self) -> float:
+        return 0.5 * float(np.sum(self.mass[:, None] * self.velocities**2))
+
+    @property
+    def degrees_of_freedom(self) -> int:
+        """Velocity components, less the total momentum that each periodic axis conserves."""
+        return self.velocities.size - int(self.periodic.sum())
+
+    @property
+    def temperature(self) -> float:
+        """Twice the kinetic energy per degree of freedom."""
+        return 2 * self.kinetic_energy / max(self.degrees_of_freedom, 1)
+
+
+def describe_row(index: int) -> str:
+    """Name a particle for a reader of a table and for a reader of an array."""
+    return f"row {index + 1} (index {index})"
+
+
+def _length(values: Any) -> int:
+    try:
+        return len(values)
+    except TypeError:
+        return 0
+
+
+def _finite(name: str, values: ArrayLike) -> Floats:
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind == "c":
+            raise TypeError("they are complex")
+        if array.ndim == 1 and array.strides == (0,):  # one value, broadcast: keep it so
+            array = np.broadcast_to(array[:1].astype(np.float64), array.shape)
+        else:
+            array = np.array(array, dtype=np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be an array of real numbers: {error}") from None
+    if not np.isfinite(array).all():
+        bad = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0]
+        where = f" in {describe_row(bad[0])}" if array.ndim and name != "box" else ""
+        raise ValueError(f"{name} must be finite, not {np.atleast_1d(array)[tuple(bad)]}{where}")
+    array.flags.writeable = False
+    return array
+
+
+def _positive(name: str, values: ArrayLike, count: int, each: str) -> Floats:
+    array = _finite(name, values)
+    spread = _spread(name, array, count, each)
+    if spread.min() <= 0:
+        bad = int(np.argmax(spread <= 0))
+        where = f" in {describe_row(bad)}" if array.ndim and each == "particle" else ""
+        raise ValueError(f"{name} must be positive, not {spread[bad]:g}{where}")
+    return spread
+
+
+def _spread(name: str, array: NDArray[Any], count: int, each: str) -> NDArray[Any]:
+    if array.shape not in ((), (count,)):
+        raise ValueError(
+            f"{name} must be one value or one per {each} ({count}), not of shape {array.shape}"
+        )
+    return np.broadcast_to(array, (count,))

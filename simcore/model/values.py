@@ -1,0 +1,109 @@
+"""The types of config values. YAML reads `1e3` as text, and `--config` reads everything so."""
+
+from decimal import Decimal, InvalidOperation
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic_core import to_jsonable_python
+
+
+class Keys(BaseModel):
+    """A mapping in which an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    # Keys that enter a run's id even at their default. The ids of stored runs depend on this.
+    always_hashed: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def default(cls, key: str) -> Any:
+        return cls.__pydantic_fields__[key].get_default(call_default_factory=True)
+
+    def chosen(self) -> dict[str, Any]:
+        """The keys that are not at their default, at any depth, as JSON holds them."""
+        values = ((key, getattr(self, key)) for key in self.__pydantic_fields__)
+        return {
+            key: _chosen(value)
+            for key, value in values
+            if key in self.always_hashed or value != self.default(key)
+        }
+
+
+def _chosen(value: Any) -> Any:
+    if isinstance(value, Keys):
+        return value.chosen()
+    if isinstance(value, dict):
+        return {name: _chosen(part) for name, part in value.items()}
+    return to_jsonable_python(value)
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number, not true or false")
+    if not isinstance(value, str):
+        return value
+    try:
+        exact = Decimal(value)
+    except InvalidOperation:
+        hint = ": write 1.5 for a fraction, and [1, 5] for a sweep" if "," in value else ""
+        raise ValueError(f"should be a number{hint}") from None
+    if not exact.is_finite() or (exact and not 1e-308 < abs(float(exact)) < 1e308):
+        raise ValueError("should be finite, and within the range of doubles")
+    return int(exact) if exact == exact.to_integral_value() else float(exact)
+
+
+Number = Annotated[float, BeforeValidator(_number)]
+Positive = Annotated[float, Field(gt=0), BeforeValidator(_number)]
+NonNegative = Annotated[float, Field(ge=0), BeforeValidator(_number)]
+Whole = Annotated[int, Field(ge=0), BeforeValidator(_number)]
+Count = Annotated[int, Field(ge=1), BeforeValidator(_number)]
+
+# Keys that a config may leave to depend on the gas. They hold a number by the time a job sees them.
+if TYPE_CHECKING:
+    Derived = float
+    DerivedFromZero = float
+else:
+    Derived, DerivedFromZero = Positive | None, NonNegative | None
+
+
+def derived(description: str) -> Any:
+    """The field of a `Derived` key."""
+    return Field(None, description=description)
+
+
+class Sides(Keys):
+    """A length along each axis."""
+
+    x: Positive
+    y: Positive
+    z: Positive | None = None
+
+    always_hashed = ("z",)
+
+
+class Axes(Keys):
+    """A choice for each axis."""
+
+    x: bool = False
+    y: bool = False
+    z: bool = False
+
+    always_hashed = ("x", "y", "z")
+
+
+class Vector(Keys):
+    """A component along each axis."""
+
+    x: Number = 0.0
+    y: Number = 0.0
+    z: Number = 0.0
+
+
+class Species(Keys):
+    """One component of a mixture."""
+
+    radius: Positive | None = Field(None, description="By default the study's `radius`.")
+    mass: Positive | None = Field(None, description="By default the study's `mass`.")
+    share: Positive = Field(1.0, description="Its weight in the number of particles.")
+
+    always_hashed = ("radius", "mass", "share")

@@ -1,0 +1,50 @@
+"""The task files of a plan. Each holds all that decides its stage's output, and no more."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import yaml
+from pydantic_core import to_jsonable_python
+
+from simcore.pipeline.plan import Plan, Study
+from simcore.pipeline.tasks import PlotTask, ReportTask, Section, StudyTask, TaskFile
+from simcore.storage.folders import study_folder
+from simcore.storage.sources import PACKAGE, package_fingerprint
+
+
+def study_task(study: Study) -> TaskFile:
+    kind = study.kind
+    code = kind.stage_code("analyse", "aggregate")
+    head = StudyTask(
+        code=code, name=study.name, kind=kind.name, keys=_plain(study.keys), notes=study.notes
+    )
+    return TaskFile(head, *(run.task for run in study.runs))
+
+
+def plot_task(study: Study, aggregate: TaskFile) -> TaskFile:
+    code = study.kind.stage_code("plot", "plot")
+    return TaskFile(PlotTask(code=code, kind=study.kind.name, study=aggregate.name))
+
+
+def report_task(plan: Plan, plots: Mapping[str, TaskFile], config: Mapping[str, Any]) -> TaskFile:
+    """`plots` is by the studies' folders."""
+    stage = PACKAGE / "pipeline" / "report.py"
+    template = hashlib.sha256(stage.with_suffix(".html.jinja").read_bytes()).hexdigest()
+    sections = [
+        Section(
+            folder=study_folder(name), plot=plots[study_folder(name)].name, text=study.kind.text
+        )
+        for name, study in plan.studies.items()
+    ]
+    written = yaml.safe_dump(
+        _plain(config), sort_keys=False, default_flow_style=None, allow_unicode=True
+    )
+    return TaskFile(
+        ReportTask(code=package_fingerprint(stage) + template, sections=sections, config=written)
+    )
+
+
+def _plain(keys: Mapping[str, Any]) -> Any:
+    """Snakemake's reader makes dates of some names, and ordered dicts of mappings."""
+    return to_jsonable_python(keys, fallback=str)

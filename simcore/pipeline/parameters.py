@@ -1,0 +1,53 @@
+"""A study's parameters as a flat table."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import pandas as pd
+
+from simcore.config.point import ENGINE_OPTIONS, lacking_options
+from simcore.config.runs import Task
+from simcore.model.geometry import AXES
+
+
+def parameter_table(
+    keys: Collection[str], tasks: list[Task[Any]]
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row per run, with nested keys as `box_x`; and the columns that the written `keys` sweep."""
+    rows, chosen = [], []
+    for task in tasks:
+        parameters, lacking = task.parameters(), lacking_options(task.point.engine)
+        own = {key: None if key in lacking else value for key, value in parameters.items()}
+        sides = {
+            f"box_{axis}": side for axis, side in zip(AXES, task.start.scales.box, strict=False)
+        }
+        rows.append({"run": task.run, **_flatten(own), **sides})
+        left_open = {key for key in task.derived if getattr(task.point, key, None) is None}
+        given = (key for key in keys if key in parameters.keys() - lacking)
+        chosen.append(
+            _flatten({key: None if key in left_open else parameters[key] for key in given})
+        )
+    table = pd.DataFrame(rows)
+    for name in table.columns[table.dtypes == "object"]:
+        if len({type(value) for value in table[name].dropna()}) > 1:  # subcells: [2, adaptive]
+            table[name] = table[name].map(str, na_action="ignore")
+    values: dict[str, set[str]] = {}
+    for row in chosen:
+        for key, value in row.items():
+            values.setdefault(key, set()).add(repr(value))
+    return table, [key for key, seen in values.items() if len(seen) > 1 or _partial(key, chosen)]
+
+
+def _partial(key: str, rows: list[dict[str, Any]]) -> bool:
+    """Whether only some points have `key`, as when a mapping is one of the values swept."""
+    return key not in ENGINE_OPTIONS and any(key not in row for row in rows)
+
+
+def _flatten(parameters: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in parameters.items():
+        if isinstance(value, Mapping):
+            flat |= _flatten(value, f"{prefix}{key}_")
+        elif value is not None or not prefix:
+            flat[prefix + key] = value
+    return flat

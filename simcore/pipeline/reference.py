@@ -1,0 +1,146 @@
+"""The editor's JSON schema and the tables of keys, both made from the models.
+
+`python -m simcore.pipeline.reference` rewrites them in config/.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from simcore.config.point import EngineKeys, GasKeys, Point
+from simcore.config.steady import SteadyPoint
+from simcore.config.sweeps import Range
+from simcore.config.walls import SetupKeys
+from simcore.pipeline.plan import Settings
+from simcore.studies import built_in, kind_names
+
+KINDS = kind_names(own=False)
+_NUMBER_AS_TEXT = {"type": "string", "pattern": r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"}
+_TABLES_START = "<!-- The rest is generated: python -m simcore.pipeline.reference -->"
+
+
+def json_schema() -> dict[str, Any]:
+    """The config's schema, in which every value may be a sweep."""
+    schema = _with_text_numbers(Settings.model_json_schema())
+    definitions: dict[str, Any] = {"Range": _with_text_numbers(Range.model_json_schema())}
+    for kind in KINDS:
+        study = built_in(kind).keys.model_json_schema()
+        definitions |= {name: _sweepable(part) for name, part in study.pop("$defs").items()}
+        definitions[kind] = _sweepable(study)
+        definitions[kind]["properties"]["kind"] = {"const": kind}
+    schema["properties"]["studies"] |= {
+        "minProperties": 1,
+        "additionalProperties": {
+            "type": "object",
+            "required": ["kind"],
+            "properties": {"kind": {"anyOf": [{"enum": KINDS}, {"type": "string"}]}},
+            "allOf": [
+                {
+                    "if": {"required": ["kind"], "properties": {"kind": {"const": kind}}},
+                    "then": {"$ref": f"#/$defs/{kind}"},
+                }
+                for kind in KINDS
+            ],
+        },
+    }
+    draft = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": draft, **schema, "title": "simcore config", "$defs": definitions}
+
+
+def _with_text_numbers(model: dict[str, Any]) -> dict[str, Any]:
+    for key, value in model["properties"].items():
+        if value.get("type") in ("number", "integer"):
+            notes = _take_notes(value)
+            model["properties"][key] = {**notes, "anyOf": [value, _NUMBER_AS_TEXT]}
+    return model
+
+
+def _sweepable(model: dict[str, Any]) -> dict[str, Any]:
+    for key, value in model["properties"].items():
+        notes = _take_notes(value)
+        forms = value.pop("anyOf", None) or [value]
+        for form in forms:
+            if form.get("type") in ("number", "integer") and form is not value:
+                form |= value  # bounds that pydantic puts beside a union
+        if any(form.get("type") in ("number", "integer") for form in forms):
+            forms = [*forms, _NUMBER_AS_TEXT, {"$ref": "#/$defs/Range"}]
+        sweep = {"type": "array", "minItems": 1, "items": {"anyOf": forms}}
+        model["properties"][key] = {**notes, "anyOf": [*forms, sweep]}
+    return model
+
+
+def _take_notes(value: dict[str, Any]) -> dict[str, Any]:
+    value.pop("title", None)
+    return {note: value.pop(note) for note in ("description", "default") if note in value}
+
+
+def key_tables() -> str:
+    """Markdown: the shared keys once, then what each kind adds or changes."""
+    own = [
+        key
+        for key in Point.model_fields
+        if key not in (*GasKeys.model_fields, *EngineKeys.model_fields, *SetupKeys.model_fields)
+    ]
+    parts = [
+        _table("Top level", Settings, list(Settings.model_fields)),
+        _table("The gas", GasKeys, list(GasKeys.model_fields)),
+        _table("The container", SetupKeys, list(SetupKeys.model_fields)),
+        _table("The engine", EngineKeys, list(EngineKeys.model_fields)),
+        _table("Every study", Point, own, summary=""),
+    ]
+    steady = ", ".join(
+        f"`{kind}`" for kind in KINDS if issubclass(built_in(kind).keys, SteadyPoint)
+    )
+    parts.append(_table(f"Steady states: {steady}", SteadyPoint, _changed(SteadyPoint, Point)))
+    for kind in KINDS:
+        model = built_in(kind).keys
+        base = SteadyPoint if issubclass(model, SteadyPoint) else Point
+        parts.append(_table(f"`kind: {kind}`", model, _changed(model, base)))
+    own_keys = built_in("_default").keys
+    parts.append(
+        _table(
+            "A kind of your own",
+            own_keys,
+            _changed(own_keys, SteadyPoint),
+            "It has the keys of a steady state too.",
+        )
+    )
+    return "\n".join(parts)
+
+
+def _changed(model: type[BaseModel], base: type[BaseModel]) -> list[str]:
+    shared = {key: (field.default, field.description) for key, field in base.model_fields.items()}
+    fields = model.model_fields.items()
+    return [key for key, field in fields if shared.get(key) != (field.default, field.description)]
+
+
+def _table(title: str, model: type[BaseModel], keys: list[str], summary: str | None = None) -> str:
+    summary = (model.__doc__ or "").splitlines()[0] if summary is None else summary
+    lines = [f"## {title}", "", *([summary, ""] if summary else [])]
+    if keys:
+        lines += ["| Key | Default | Meaning |", "|---|---|---|"]
+        properties = model.model_json_schema()["properties"]
+        for key in keys:
+            entry = properties[key]
+            default = "" if entry.get("default") is None else f"`{json.dumps(entry['default'])}`"
+            choices = ", ".join(f"`{choice}`" for choice in entry.get("enum", ()))
+            meaning = entry["description"] + (f" One of {choices}." if choices else "")
+            lines.append(f"| `{key}` | {default.replace(chr(34), '')} | {meaning} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+def generated_files(folder: Path) -> dict[Path, str]:
+    """What the schema and the README in `folder` should hold."""
+    introduction = (folder / "README.md").read_text("utf-8").partition(_TABLES_START)[0]
+    return {
+        folder / "config.schema.json": json.dumps(json_schema(), separators=(",", ":")) + "\n",
+        folder / "README.md": f"{introduction}{_TABLES_START}\n\n{key_tables()}",
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated_files(Path("config")).items():
+        path.write_text(text, "utf-8")

@@ -1,0 +1,145 @@
+"""The last stage: one self-contained page that answers each study's question."""
+
+import base64
+import json
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from simcore.measure.results import StudyTables, load_study
+from simcore.measure.wording import measured
+from simcore.pipeline.stage import run_stage
+from simcore.pipeline.stored import other_code_in_words
+from simcore.pipeline.tasks import ReportTask, first_line, noting
+from simcore.storage.atomic import atomic_path
+from simcore.storage.tables import read_description
+from simcore.studies.text import Text
+
+_MOST_ROWS = 100
+_FLAGS = {
+    "equilibrated": "did not reach a steady state, so the result is biased",
+    "converged": "did not converge: the error is above its target, or the run is too short to "
+    "trust its error bar",
+}
+
+
+def write_report(output: Path, task_file: str) -> None:
+    task = ReportTask.model_validate_json(first_line(Path(task_file)))
+    studies = [load_study(section.folder, output.parent) for section in task.sections]
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    other_code = {run for study in studies for run in study.about["other_code"]}
+    page = environment.get_template("report.html.jinja").render(
+        sections=[
+            _section(study, section.text)
+            for study, section in zip(studies, task.sections, strict=True)
+        ],
+        other_code=other_code_in_words(len(other_code)) if other_code else "",
+        config=task.config,
+        versions=_versions(studies),
+    )
+    with noting(Path(task_file), output), atomic_path(output) as temporary:
+        temporary.write_text(page, "utf-8")
+
+
+def _section(study: StudyTables, text: Text) -> dict[str, Any]:
+    folder = study.folder / "figures"
+    figures = [
+        {
+            "source": _embedded(file),
+            "caption": text.caption(file.stem),
+        }
+        for file in (folder / name for name in json.loads((folder / "index.json").read_text()))
+    ]
+    flags = [flag for flag in _FLAGS if flag in study.summary and not study.summary[flag].all()]
+    shown = [*study.swept, *study.about["shown"], *flags]
+    tables = {
+        "summary": study.summary[
+            [name for name in study.summary if name.removesuffix("_error") in shown]
+        ]
+    }
+    if (
+        "run" not in study["fit"]
+        and len(study["fit"])
+        and study["fit"].get("degrees_of_freedom", pd.Series([1])).any()
+    ):
+        tables["fit"] = study["fit"]
+    return {
+        "name": study.about["name"],
+        "folder": study.folder.name,
+        "question": text.question_about(study.swept),
+        "answer": study.about["answer"],
+        "warnings": [*study.about["notes"], *_warnings(study, flags)],
+        "figures": figures,
+        "tables": [_table(name, frame, shown) for name, frame in tables.items()],
+    }
+
+
+def _embedded(image: Path) -> str:
+    return f"data:image/{image.suffix[1:]};base64,{base64.b64encode(image.read_bytes()).decode()}"
+
+
+def _warnings(study: StudyTables, flags: list[str]) -> list[str]:
+    summary, warnings = study.summary, []
+
+    def named(rows: pd.DataFrame) -> str:
+        names = [study.name_of(row) for row in rows.head(5).to_dict("records")]
+        more = f"; and {len(rows) - 5} more" * (len(rows) > 5)
+        listed = f" ({'; '.join(names)}{more})" * bool(study.swept)
+        return f"{len(rows)} of {len(summary)} points{listed}" if study.swept else "The run"
+
+    for flag in flags:
+        warnings.append(f"{named(summary[~summary[flag]])} {_FLAGS[flag]}. Raise max_duration.")
+    if "warning" in summary:
+        for message, rows in list(summary.groupby("warning", sort=False))[:5]:
+            warnings.append(f"{named(rows)}: {message}")
+    return warnings
+
+
+def _table(name: str, frame: pd.DataFrame, order: list[str]) -> dict[str, Any]:
+    frame = frame.dropna(axis="columns", how="all")
+    columns = [
+        column
+        for column in frame
+        if column.removesuffix("_error") == column or column.removesuffix("_error") not in frame
+    ]
+    columns.sort(key=lambda column: order.index(column) if column in order else len(order))
+    rows = [
+        [_cell(row[column], row.get(f"{column}_error", float("nan"))) for column in columns]
+        for row in frame.head(_MOST_ROWS).to_dict("records")
+    ]
+    headings = [column.replace("_", " ") for column in columns]
+    return {"name": name, "headings": headings, "rows": rows, "more": len(frame) - len(rows)}
+
+
+def _cell(value: Any, error: float) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return (
+            f"{value:,.0f}"
+            if value.is_integer() and abs(value) < 1e12 and not error > 0
+            else measured(value, error)
+        )
+    return "–" if value is None else str(value)
+
+
+def _versions(studies: list[StudyTables]) -> dict[str, str]:
+    """The versions that made the results, which need not be those installed now."""
+    seen = {name: {version(name)} for name in ("snakemake", "seaborn", "matplotlib")}
+    for study in studies:
+        runs = (study.folder.parent / "runs" / run / "run.parquet" for run in study.summary["run"])
+        for path in (study.folder / "summary.parquet", *runs):
+            for name, number in read_description(path)["versions"].items():
+                seen.setdefault(name, set()).add(number)
+    return {name: ", ".join(sorted(seen[name])) for name in sorted(seen)}
+
+
+if __name__ == "__main__":
+    run_stage(write_report)

@@ -1,0 +1,211 @@
+"""What the Snakemake rules need to know, so that the .smk files hold no logic."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from simcore.config.reading import read_config
+from simcore.config.runs import Run
+from simcore.errors import ConfigError, StorageError
+from simcore.pipeline.briefing import plot_task, report_task, study_task
+from simcore.pipeline.plan import Plan, Settings, Study, make_plan
+from simcore.pipeline.project import ROOT
+from simcore.pipeline.snakemake_internals import Workflow, our_locks, untracked
+from simcore.pipeline.stored import take_stock
+from simcore.pipeline.tasks import TaskFile, backdate
+from simcore.storage.folders import study_folder
+from simcore.storage.locks import announce
+from simcore.storage.memo import SCRATCH
+from simcore.storage.records import COPY
+from simcore.storage.sources import PACKAGE
+from simcore.studies.text import Text
+
+RECORD = "results/runs/{run}/record.json"
+RUN_TABLE = "results/runs/{run}/run.parquet"
+COMPILED = "results/runs/.kernels/{kernels}"
+SUMMARY = "results/{study}/summary.parquet"
+FIGURES = "results/{study}/figures"
+_TASKS = "runs/.tasks"
+
+_SHORT_SECONDS = 30
+
+
+def load_jobs(config: dict[str, Any], snakemake: Any) -> "Jobs":
+    """Check Snakemake's `config`, and ready the folder. A mistake ends it all with one line."""
+    workflow = Workflow(snakemake)
+    try:
+        SCRATCH.mkdir(parents=True, exist_ok=True)
+        config = _with_studies(config, workflow)
+        jobs = Jobs(make_plan(config), config, workflow)
+        if workflow.is_main:
+            jobs.ready_the_folder()
+    except ConfigError as mistake:
+        raise SystemExit(f"Config error: {mistake}") from None
+    except (StorageError, OSError) as error:
+        raise SystemExit(f"simcore: {error}") from None
+    return jobs
+
+
+def _with_studies(config: dict[str, Any], workflow: Workflow) -> dict[str, Any]:
+    """simcore's part of `config`. With no studies, it gets the default ones."""
+    own = Path("config", "config.yaml")
+    if workflow.is_module:  # the host's config, and its files, may hold anything else
+        config = _our_keys(config)
+        if "studies" not in config and own.exists():
+            hosts = yaml.safe_load(own.read_bytes())
+            config = (_our_keys(read_config(own)) if "studies" in (hosts or ()) else {}) | config
+    else:
+        for file in workflow.config_files:
+            read_config(file)  # Snakemake's own reader passes over a duplicated key
+        if "studies" not in config and own.exists():
+            config.update(read_config(own) | config)
+            return config
+    if "studies" not in config:
+        config.update(read_config(ROOT / own) | config)
+    return config
+
+
+def _our_keys(config: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in config.items() if key in Settings.model_fields}
+
+
+class Captions:
+    """A kind's captions for Snakemake's report, as reStructuredText without markup."""
+
+    def __init__(self, text: Text) -> None:
+        self._text = text
+
+    def __getitem__(self, figure: str) -> str:
+        return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(self._text.caption(figure).split()))
+
+    def __repr__(self) -> str:
+        return "captions"  # that report pastes each param into a script element
+
+
+class Jobs:
+    """The inputs, commands and resources of every job, as functions of its wildcards.
+
+    Snakemake's own records decide nothing that matters. A run is pending if it has no
+    `record.json`, and a later stage if its task file is newer than its output.
+    """
+
+    def __init__(self, plan: Plan, config: dict[str, Any], workflow: Workflow) -> None:
+        self.plan, self._workflow = plan, workflow
+        self._studies = {study_folder(name): study for name, study in plan.studies.items()}
+        self._aggregates = {folder: study_task(study) for folder, study in self._studies.items()}
+        self._plots = {
+            folder: plot_task(study, self._aggregates[folder])
+            for folder, study in self._studies.items()
+        }
+        self._report = report_task(plan, self._plots, config)
+        self._homes = {
+            run.id: folder for folder, study in self._studies.items() for run in study.runs
+        }
+        self._tasks = workflow.results / _TASKS
+        if not workflow.is_main:
+            for task in self._outputs().values():
+                task.write(self._tasks)
+
+    def _outputs(self) -> dict[Path, TaskFile]:
+        results = self._workflow.results
+        return {
+            **{results / name / "summary.parquet": task for name, task in self._aggregates.items()},
+            **{results / name / "figures": task for name, task in self._plots.items()},
+            results / "report.html": self._report,
+        }
+
+    def ready_the_folder(self) -> None:
+        """Make the files show Snakemake what is left to do."""
+        announce(held=lambda: bool(our_locks()), clean_up=self._clean_up)
+        runs = self._workflow.results / "runs"
+        for line in take_stock(
+            (runs / run.id, run.task.provenance) for run in self.plan.runs.values()
+        ):
+            print(f"simcore: {line}", file=sys.stderr)
+        for output, task in self._outputs().items():
+            task.offer(self._tasks, output)
+        standing = (run for run in self.plan.runs.values() if (runs / run.id / COPY).exists())
+        for name in {name for run in standing for name in run.kernels}:
+            # Were this marker made again, or newer, Snakemake would ask for the runs that use it.
+            (marker := runs / ".kernels" / name).parent.mkdir(exist_ok=True)
+            marker.touch()
+            backdate(marker)
+
+    def _clean_up(self) -> None:
+        wanted = {task.name for task in self._outputs().values()}
+        unwanted = (path for path in self._tasks.glob("*") if path.name not in wanted)
+        for path in (*our_locks(), *unwanted):
+            path.unlink()
+
+    def run(self, wildcards: Any) -> Run:
+        return self.plan.runs[wildcards.run]
+
+    def study(self, wildcards: Any) -> Study:
+        return self._studies[wildcards.study]
+
+    def group(self, wildcards: Any) -> str | None:
+        """Short simulations may share one cluster job. Groups slow planning, so only if asked."""
+        run = self.run(wildcards)
+        short = run.seconds < _SHORT_SECONDS and run.threads == 1
+        return "short" if short and self._workflow.has_group("short") else None
+
+    def kernels(self, wildcards: Any) -> list[str]:
+        _ = self._forced  # the first moment at which Snakemake can tell
+        return [COMPILED.format(kernels=name) for name in self.run(wildcards).kernels]
+
+    @cached_property
+    def _forced(self) -> None:
+        """Tell jobs, on any node, which runs to redo although they stand."""
+        if self._workflow.is_main:
+            forced = self._workflow.forced()
+            every = forced is None or any(name.endswith("simulate") for name in forced)
+            os.environ["SIMCORE_FORCED"] = "all" if every else " ".join(forced or ())
+
+    def records(self, wildcards: Any) -> list[str]:
+        return [RECORD.format(run=run.id) for run in self.study(wildcards).runs]
+
+    def aggregate_task(self, wildcards: Any) -> str:
+        return f"results/{_TASKS}/{self._aggregates[wildcards.study].name}"
+
+    def plot_task(self, wildcards: Any) -> str:
+        return f"results/{_TASKS}/{self._plots[wildcards.study].name}"
+
+    def report_task(self, _: Any) -> str:
+        return f"results/{_TASKS}/{self._report.name}"
+
+    def summaries(self, _: Any) -> list[str]:
+        return [SUMMARY.format(study=name) for name in self._studies]
+
+    def figures(self, _: Any) -> list[str]:
+        return [FIGURES.format(study=name) for name in self._studies]
+
+    @property
+    def simulation(self) -> Callable[..., Any]:
+        """The arguments of a simulation job: its study's task file, and the checkpoint interval."""
+
+        def arguments(wildcards: Any) -> list[str]:
+            tasks = self._tasks / self._aggregates[self._homes[wildcards.run]].name
+            return [str(tasks), str(self.plan.checkpoint_interval)]
+
+        return untracked(arguments)
+
+    @property
+    def captions(self) -> Callable[..., Any]:
+        return untracked(lambda wildcards: Captions(self.study(wildcards).kind.text))
+
+
+def python(stage: str, arguments: str = "") -> str:
+    """The command that runs a stage. It holds no path, so that moving the folder reruns nothing.
+
+    BLAS threads are slow to start, and gain nothing.
+    """
+    path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
+    os.environ.update(SIMCORE_PYTHON=sys.executable, SIMCORE_PATH=path)
+    interpreter = 'OPENBLAS_NUM_THREADS=1 PYTHONPATH="$SIMCORE_PATH" "$SIMCORE_PYTHON" -P'
+    return f"{interpreter} -m simcore.pipeline.{stage} {{output[0]:q}} {{log:q}} {arguments}"

@@ -1,0 +1,68 @@
+"""All that simcore uses of Snakemake beyond its documented interface.
+
+pyproject.toml bounds Snakemake's version for this module's sake, and its tests say what must hold.
+"""
+
+import os
+import re
+from base64 import urlsafe_b64encode
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+_STATE = Path(".snakemake")
+# Every job of ours has one of these among its inputs, and one among its outputs.
+_OUR_FILES = re.compile(
+    rb"results/(runs/|report\.html$|.*/(summary\.parquet|figures)$)", re.MULTILINE
+)
+
+
+class Workflow:
+    """What the Snakefile's `workflow` object knows. Make it while the Snakefile is being read."""
+
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+        # False where a cluster's node reads the Snakefile again, for one job.
+        self.is_main: bool = workflow.is_main_process
+        self.results = Path(workflow.modifier.modify_path("results"))  # with a module's prefix
+        self.config_files = [Path(file) for file in workflow.overwrite_configfiles]
+        # Modules have a config of their own, which need not come from those files.
+        self.is_module: bool = workflow.modifier.is_module
+
+    def has_group(self, name: str) -> bool:
+        """Whether `--group-components` names it. Known only once jobs are being planned."""
+        settings = self._workflow.group_settings
+        return settings is not None and name in settings.group_components
+
+    def forced(self) -> list[str] | None:
+        """The rules and files that the user forces, or None for all. Known as late as a group."""
+        settings = self._workflow.dag_settings
+        if settings.forceall:
+            return None
+        return [
+            *map(str, settings.forcerun),
+            *map(str, settings.targets if settings.forcetargets else ()),
+        ]
+
+
+def untracked(function: Callable[[Any], Any]) -> Callable[[Any, Any], Any]:
+    """A function of the wildcards, as a param whose change reruns nothing.
+
+    Snakemake takes a param that asks for `output` to follow from it, and keeps no record of it.
+    """
+    return lambda wildcards, output: function(wildcards)
+
+
+def our_locks() -> list[Path]:
+    """Snakemake's locks on simcore's files."""
+    locks = (_STATE / "locks").glob("*.lock")
+    return [lock for lock in locks if _OUR_FILES.search(lock.read_bytes())]
+
+
+def was_told(output: Path, text: str) -> bool:
+    """Whether Snakemake remembers `text` among the params of the job that made `output`."""
+    name = urlsafe_b64encode(os.fsencode(output)).decode()
+    try:
+        return text in (_STATE / "metadata" / name).read_text(errors="replace")
+    except OSError:
+        return False

@@ -1,0 +1,43 @@
+"""How a rule starts a stage: `python -m simcore.pipeline.STAGE OUTPUT LOG ARGUMENT...`."""
+
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from simcore.measure.log import NOTICE, log
+from simcore.storage.locks import make_alone
+from simcore.studies.blame import blame
+
+
+def run_stage(stage: Callable[..., None]) -> None:
+    """Call `stage(output, *arguments)`. A user's error is one line; a bug has a traceback."""
+    output, log_file, *arguments = sys.argv[1:]
+    terminal = logging.StreamHandler()
+    terminal.setLevel(NOTICE)
+    terminal.setFormatter(
+        logging.Formatter(Path(log_file).stem.replace("%", "%%") + ": %(message)s")
+    )
+    log.addHandler(terminal)
+    log.setLevel(logging.INFO)
+    logging.raiseExceptions = False  # a full disk must not bury the error that says so
+    try:
+        logging.basicConfig(filename=log_file, format="%(asctime)s %(message)s", encoding="utf-8")
+        logging.captureWarnings(True)
+        make_alone(
+            Path(output),
+            repr(arguments).encode(),
+            make=lambda: stage(Path(output), *arguments),
+            on_wait=lambda: log.log(NOTICE, "waiting for an earlier job that still writes this"),
+        )
+        log.info("wrote %s", output)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        expected = isinstance(error, ValueError | OSError | MemoryError)
+        if message := blame(error) or (expected and (str(error) or "out of memory")):
+            logging.getLogger().warning("the job failed", exc_info=True)
+            log.error("error: %s", message)
+        else:
+            log.exception("this is a bug in simcore")
+        sys.exit(1)

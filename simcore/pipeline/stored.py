@@ -1,0 +1,83 @@
+"""Which stored runs still stand. That is decided from the results themselves."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from simcore.config.provenance import Provenance
+from simcore.errors import LaterFormatError, StorageError
+from simcore.pipeline.snakemake_internals import was_told
+from simcore.storage.records import COPY, RUN_TABLE, Record, read_record, write_copy
+
+
+class Verdict(NamedTuple):
+    record: Record | None = None  # if the run stands
+    objection: str = ""  # to a finished run that does not
+    other_code: bool = False  # it stands, though this is not the code that made it
+
+
+@cache
+def _form() -> TypeAdapter[Provenance]:
+    return TypeAdapter(Provenance)
+
+
+def as_stored(provenance: Provenance) -> dict[str, Any]:
+    return dict(_form().dump_python(provenance, mode="json"))
+
+
+def judge(folder: Path, wanted: Provenance) -> Verdict:
+    """Whether the run in `folder` can stand for one that is made as `wanted`."""
+    try:
+        record = read_record(folder)
+    except LaterFormatError:
+        raise
+    except StorageError:
+        return Verdict(objection=f"{RUN_TABLE} is damaged")
+    if record is None:
+        return Verdict()
+    if lost := record.lost(folder):
+        return Verdict(objection=f"{lost[0]} is missing or damaged")
+    stored = _form().validate_python(record.provenance)
+    if not stored.code and not stored.inputs:  # release 1 told its digests to Snakemake alone
+        inputs = wanted.inputs.items()
+        shown = {path: digest for path, digest in inputs if was_told(folder / RUN_TABLE, digest)}
+        stored = replace(stored, inputs=shown)
+    if objection := wanted.objection(stored):
+        return Verdict(objection=objection)
+    return Verdict(
+        record._replace(provenance=as_stored(stored)), other_code=stored.code != wanted.code
+    )
+
+
+def take_stock(runs: Iterable[tuple[Path, Provenance]]) -> list[str]:
+    """Leave a `record.json` in exactly the runs that stand, and say what the user should know."""
+    objections: Counter[str] = Counter()
+    other_code = 0
+    for folder, wanted in runs:
+        verdict, copy = judge(folder, wanted), folder / COPY
+        other_code += verdict.other_code
+        if verdict.record is None:
+            copy.unlink(missing_ok=True)
+            objections[verdict.objection] += 1
+        elif not copy.exists():
+            write_copy(folder, verdict.record)
+    del objections[""]
+    lines = [f"{_runs(count)} will be redone, because {why}." for why, count in objections.items()]
+    return lines + [other_code_in_words(other_code)] * bool(other_code)
+
+
+def other_code_in_words(count: int) -> str:
+    return (
+        f"{_runs(count)} came from other code than this simcore's. No correction since concerns "
+        f"{'it' if count == 1 else 'them'}; to simulate again all the same, run "
+        f"`snakemake --cores 8 --forcerun simulate`."
+    )
+
+
+def _runs(count: int) -> str:
+    return f"{count:,} stored run{'s' * (count != 1)}"

@@ -1,0 +1,125 @@
+"""What the jobs after a simulation are told, and the files through which every job is told.
+
+A task file is named after its contents. Beside each stage's output, a note names the task that made
+it. So the results themselves say whether they are up to date, wherever they are copied.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from simcore.config.runs import Task
+from simcore.storage.atomic import atomic_path
+from simcore.studies import Kind, find_kind
+from simcore.studies.text import Text
+
+
+class _Task(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    code: str  # a fingerprint of what carries it out
+
+
+class StudyTask(_Task):
+    """The first line of a study's file. The task of each of its runs follows."""
+
+    name: str
+    kind: str
+    keys: dict[str, Any]  # as written
+    notes: list[str]
+
+
+class PlotTask(_Task):
+    kind: str
+    study: str  # the name of that task's file
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    folder: str
+    plot: str  # the name of that task's file
+    text: Text
+
+
+class ReportTask(_Task):
+    sections: list[Section]
+    config: str  # as YAML
+
+
+class TaskFile:
+    """Tasks as lines of JSON."""
+
+    def __init__(self, *tasks: BaseModel) -> None:
+        lines = (task.model_dump_json(by_alias=True, warnings=False) for task in tasks)
+        self.content = "".join(f"{line}\n" for line in lines).encode()
+        self.name = f"{hashlib.sha256(self.content).hexdigest()[:24]}.jsonl"
+
+    def write(self, folder: Path) -> Path:
+        if not (path := folder / self.name).exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            with atomic_path(path) as temporary:
+                temporary.write_bytes(self.content)
+        return path
+
+    def offer(self, folder: Path, output: Path) -> None:
+        """Date the file so that Snakemake, which has it as an input, makes `output` if need be."""
+        path = self.write(folder)
+        if _made_by(output) == self.name:
+            backdate(path)
+        elif output.exists():
+            with path.open("ab") as file:  # Snakemake overlooks a newer file with the same bytes
+                file.write(b"\n")
+
+
+def backdate(path: Path) -> None:
+    """Make an input older than any output."""
+    with suppress(PermissionError):  # only its owner may, and the cost is a needless job
+        os.utime(path, (0, 0))
+
+
+def first_line(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.readline()
+
+
+def run_tasks(path: Path, run: str | None = None) -> Iterator[tuple[Kind, Task[Any]]]:
+    """The tasks in a study's file, or that of one `run`, with the types of their kind's keys."""
+    kind = find_kind(StudyTask.model_validate_json(first_line(path)).kind)
+    form, start = Task[kind.keys], b'{"run":' + (json.dumps(run).encode() if run else b"")  # type: ignore[name-defined]
+    with path.open("rb") as file:
+        for line in file:
+            if line.startswith(start):
+                task = form.model_validate_json(line)
+                if task.provenance.own_code != kind.own_code:
+                    raise ValueError(f"{kind.folder} changed while this job waited: run again")
+                yield kind, task
+
+
+def _note(output: Path) -> Path:
+    return output.with_name(f".{output.name}.made")
+
+
+def _made_by(output: Path) -> str | None:
+    """The name of the task that made `output`, if all that it made is still there."""
+    try:
+        task, *files = json.loads(_note(output).read_bytes())
+    except (OSError, ValueError):
+        return None
+    return str(task) if all((output.parent / name).exists() for name in files) else None
+
+
+@contextmanager
+def noting(task: Path, output: Path) -> Iterator[list[Path]]:
+    """Note that `task` made `output`, and the files that the block adds to the list."""
+    _note(output).unlink(missing_ok=True)
+    yield (made := [output])
+    with atomic_path(_note(output), durable=False) as temporary:
+        names = [str(path.relative_to(output.parent)) for path in made]
+        temporary.write_text(json.dumps([task.name, *names]))

@@ -1,0 +1,1 @@
+"""The theme, axes and films that the figures of all kinds share."""

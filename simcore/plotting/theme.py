@@ -1,0 +1,115 @@
+"""One look for every figure, and the parts that figures share."""
+
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from simcore.measure.results import StudyTables
+
+PALETTE = sns.color_palette("colorblind")
+THEORY = "0.2"  # the colour of a law that all series share
+_MARKERS = "osD^vP<>Xp"
+
+
+class Series(NamedTuple):
+    """The rows that form one curve."""
+
+    label: str
+    colour: Any
+    marker: str
+    group: dict[str, Any]
+    rows: pd.DataFrame
+
+
+def use_theme() -> None:
+    mpl.use("agg")
+    sns.set_theme(
+        style="ticks",
+        palette=PALETTE,
+        font="DejaVu Sans",
+        font_scale=0.9,
+        rc={
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "figure.constrained_layout.use": True,
+            "figure.dpi": 130,
+            "legend.frameon": False,
+            "legend.fontsize": 8.5,
+            "lines.linewidth": 1.3,
+            "lines.markersize": 4.5,
+        },
+    )
+
+
+def panels(
+    columns: int = 1, rows: int = 1, height: float = 3.8, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    """A figure as wide as the report, `height` inches high, and its axes row by row."""
+    figure = Figure(figsize=(7.2 if columns == 1 else 9.6, height))
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+
+
+def with_residuals() -> tuple[Figure, Axes, Axes]:
+    """A main panel, and a low one beneath it for the distance from theory."""
+    figure, (main, below) = panels(rows=2, height=5.2, sharex=True, height_ratios=[3, 1.1])
+    below.axhline(0, color=THEORY, linewidth=0.8)
+    return figure, main, below
+
+
+def plain(text: str) -> str:
+    """Keep matplotlib from reading a user's text as mathematics, or hiding it."""
+    return text.replace("$", r"\$").lstrip("_")
+
+
+def each_series(
+    study: StudyTables, frame: pd.DataFrame, figure: Figure, along: Collection[str] = ()
+) -> Iterator[Series]:
+    """A curve for each combination of the parameters that are swept but not plotted `along`."""
+    groups = study.groups(frame, along)
+    for index, (group, rows) in enumerate(islice(groups, len(PALETTE))):
+        yield Series(plain(study.name_of(group)), PALETTE[index], _MARKERS[index], group, rows)
+    if rest := sum(1 for _ in groups):
+        figure.suptitle(f"{rest} more series are in the tables", fontsize=8, x=0.99, ha="right")
+
+
+def points(axes: Axes, series: Series, x: Any, y: Any, error: Any = None, **style: Any) -> None:
+    """Markers with error bars."""
+    own = {"color": series.colour, "marker": series.marker, "label": series.label or "simulation"}
+    axes.errorbar(x, y, error, **{"linestyle": "", "elinewidth": 1, **own, **style})
+
+
+def band(axes: Axes, series: Series, x: Any, y: Any, error: Any, **style: Any) -> None:
+    """A line within a band of one standard error."""
+    axes.plot(x, y, **{"color": series.colour, "label": series.label or "simulation", **style})
+    axes.fill_between(x, y - error, y + error, color=series.colour, alpha=0.25, linewidth=0)
+
+
+def key(axes: Axes, label: str, linestyle: str = "-", **style: Any) -> None:
+    """A legend entry for a style of line that is drawn in several colours."""
+    axes.plot([], [], color=THEORY, linestyle=linestyle, label=label, **style)
+
+
+def log_x_if_wide(axes: Axes, values: Any) -> None:
+    if min(values) > 0 and max(values) > 12 * min(values):
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+
+
+def y_from_zero(axes: Axes) -> None:
+    """With a margin at the top that suits the whole axis, even where the data barely vary."""
+    axes.update_datalim([(1, 0)], updatex=False)
+    axes.autoscale_view(scalex=False)
+    axes.set_ylim(bottom=0)
+
+
+def numbered(name: str, index: int) -> str:
+    """The name of one of several figures that share a caption."""
+    return f"{name}-{index + 1}" if index else name

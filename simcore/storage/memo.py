@@ -1,0 +1,40 @@
+"""Files that only spare work. One that is absent, damaged or cannot be written costs time alone."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+
+from simcore.storage.atomic import atomic_path
+
+# What the workflow keeps for itself in a working folder. It is safe to delete between runs.
+SCRATCH = Path(".snakemake", "simcore")
+
+
+def recall(path: Path) -> bytes | None:
+    """What `remember` stored, if it is still whole."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    return stored[32:] if hashlib.sha256(stored[32:]).digest() == stored[:32] else None
+
+
+def remember(path: Path, content: bytes) -> OSError | None:
+    """Store `content`, or return what prevented that."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(path, durable=False) as temporary:
+            temporary.write_bytes(hashlib.sha256(content).digest() + content)
+    except OSError as failure:
+        return failure
+    return None
+
+
+def memoised(key: bytes, compute: Callable[[], bytes]) -> bytes:
+    """`compute()`, which depends on `key` alone. In the workflow's folder it is done only once."""
+    if not SCRATCH.is_dir():
+        return compute()
+    path = SCRATCH / "memo" / hashlib.sha256(key).hexdigest()[:32]
+    if (content := recall(path)) is None:
+        remember(path, content := compute())
+    return content

@@ -1,0 +1,1 @@
+"""The stages that a kind gets where it writes none of its own."""

@@ -1,0 +1,1 @@
+"""What `couette` and `fourier` share: a gas between two plates."""

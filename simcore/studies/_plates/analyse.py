@@ -1,0 +1,163 @@
+"""The flux between two plates beside the Boltzmann equation's, and the profiles across the gap."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from simcore.measure.results import RunTables, StudyTables, with_errors
+from simcore.measure.statistics import batches, jackknife
+from simcore.measure.wording import about, few, measured, span
+from simcore.model.state import Floats
+from simcore.studies._plates.keys import Plates
+
+_PROFILES = ("density_ratio", "velocity_ratio", "temperature_ratio")
+_COUNTS = ("candidates", "acceptances", "majorant_overruns", "repeated_pairs")
+_WEAK_DRIVE = 0.2  # up to this, the linearised equation is good to 1%
+
+
+class Flow(NamedTuple):
+    """What sets one kind of flow apart from the other."""
+
+    flux: str  # the column of what is carried
+    words: str  # the same, for a reader
+    references: Mapping[float, float]  # its ratio to the collisionless value, by Knudsen number
+    drive: str  # the key that says how far the plates differ
+    profile: str  # the profile in which they differ
+    plates_apart: float  # their difference in that profile, per unit of the drive
+    lag: str  # the column of how far the gas falls short of them
+
+    @property
+    def ratio(self) -> str:
+        return f"{self.flux}_ratio"
+
+    @property
+    def reference(self) -> str:
+        return f"{self.flux}_ratio_reference"
+
+    @property
+    def shown(self) -> list[str]:
+        diagnostics = ["repeated_share", "mean_partner_distance"]
+        return [self.ratio, self.reference, self.lag, self.flux, "wall_pressure", *diagnostics]
+
+    def summarise(self, run: RunTables[Plates]) -> dict[str, Any]:
+        point = run.point
+        results = run.means(self.ratio, "wall_pressure")
+        scale = point.collisionless()
+        flux = scale * results[self.ratio], scale * results[f"{self.ratio}_error"]
+        sums = run["slabs"][["count", "momentum", "kinetic_energy"]].to_numpy()
+        sums = sums.reshape(-1, point.bins, 3)
+        height = (np.arange(point.bins) + 0.5) / point.bins
+        # The Knudsen layers bend the profile near the plates, so its slope comes from the middle.
+        lever = np.where(np.abs(height - 0.5) < 0.25, height - 0.5, 0.0)
+
+        def lag(mean: Floats) -> Any:
+            slope = _profiles(point, mean)[_PROFILES.index(self.profile)] @ lever / (lever @ lever)
+            return 1 - slope / (self.plates_apart * getattr(point, self.drive))
+
+        values, errors = jackknife(sums, lambda mean: _profiles(point, mean))
+        columns = dict(zip(_PROFILES, zip(values, errors, strict=True), strict=True))
+        return {
+            **results,
+            self.reference: self._reference(point),
+            **with_errors(**{self.flux: flux, self.lag: jackknife(sums, lag)}),
+            **({} if run.scales.hard else _diagnostics(run)),
+            "profiles": pd.DataFrame({"height": height, **with_errors(**columns)}),
+        }
+
+    def _reference(self, point: Plates) -> float:
+        hard_spheres = (point.dimensions, point.omega, point.alpha) == (3, 0.5, 1)
+        if hard_spheres and getattr(point, self.drive) <= _WEAK_DRIVE:
+            return self.references.get(point.knudsen, math.nan)
+        return math.nan
+
+    def fit(self, study: StudyTables) -> dict[str, pd.DataFrame]:
+        """Nothing is fitted: the table holds each point's relative distance from its reference."""
+        summary = study.summary
+        return {
+            "fit": summary[["run", "knudsen"]].assign(
+                deviation=summary[self.ratio] / summary[self.reference] - 1,
+                deviation_error=summary[f"{self.ratio}_error"] / summary[self.reference],
+            )
+        }
+
+    def answer(self, study: StudyTables) -> list[str]:
+        summary, fit = study.summary, study["fit"].dropna()
+        along = resolution_key(study) or "knudsen"
+        sentences = few(
+            [
+                about(study.name_of(group), self._curve(rows, along))
+                for group, rows in study.groups(summary, [along])
+            ]
+        )
+        if len(fit):
+            off = fit["deviation"].abs()
+            beyond = int((off > 0.01 + 3 * fit["deviation_error"]).sum())
+            sentences.append(
+                "Where the linearised Boltzmann equation has been solved, the results are at most "
+                f"{off.max():.1%} from it"
+                + f", and {beyond} of {len(fit)} over 1% plus three errors" * bool(beyond)
+                + "."
+            )
+        if "engine" in study.swept:
+            sentences += self._engines_compared(study)
+        precision = (summary[f"{self.ratio}_error"] / summary[self.ratio].abs()).max()
+        return [*sentences, f"No {self.words} has a standard error above {precision:.2%}."]
+
+    def _curve(self, rows: pd.DataFrame, along: str) -> str:
+        along = along if rows[along].notna().all() else "knudsen"  # hard particles have no cells
+        ordered = rows.sort_values(along).to_dict("records")
+        name = "Kn" if along == "knudsen" else along
+        first, last = (
+            (measured(row[self.ratio], row[f"{self.ratio}_error"]), f"at {name} = {row[along]:g}")
+            for row in (ordered[0], ordered[-1])
+        )
+        text = f"the {self.words} is {first[0]} of its collisionless value {first[1]}"
+        return f"{text}, and {' '.join(last)}." if len(ordered) > 1 else f"{text}."
+
+    def _engines_compared(self, study: StudyTables) -> list[str]:
+        keys = ["knudsen", "dimensions", "packing_fraction", self.drive]
+        summary = study.summary[[*keys, "engine", self.ratio, f"{self.ratio}_error"]]
+        pairs = summary.merge(summary, on=keys).query("engine_x < engine_y")
+        if pairs.empty:
+            return []
+        one, other = (pairs[f"{self.ratio}_{side}"] for side in "xy")
+        error = np.hypot(*(pairs[f"{self.ratio}_error_{side}"] for side in "xy"))
+        apart = (one - other).abs()
+        return [
+            f"On the same gas, the engines differ by {span(list(apart / one.abs()), '.1%')}, "
+            f"which is at most {(apart / error).max():.1f} standard errors."
+        ]
+
+
+def resolution_key(study: StudyTables) -> str | None:
+    """The key of DSMC's resolution that takes several values in the study, if one does."""
+    keys = ("particles_per_cell", "cells_per_free_path")
+    return next((k for k in keys if k in study.swept and study.summary[k].nunique() > 1), None)
+
+
+def _profiles(point: Plates, sums: Floats) -> Floats:
+    """Density, velocity and temperature over n, sqrt(2 T / m) and T, from mean sums per slab."""
+    count, momentum, energy = sums.T
+    occupied = np.where(count > 0, count, np.nan)
+    velocity = momentum / (point.mass * occupied)
+    temperature = (2 * energy - momentum * velocity) / (point.dimensions * occupied)
+    speed = math.sqrt(2 * point.temperature / point.mass)
+    return np.array([count / count.mean(), velocity / speed, temperature / point.temperature])
+
+
+def _diagnostics(run: RunTables[Plates]) -> dict[str, Any]:
+    """How DSMC chose its pairs, over the measured time of all replicates."""
+    pairs, time = run.point.pair_diagnostics, run.results["measured_time"] * run.point.replicates
+    names = _COUNTS if pairs else _COUNTS[:-1]
+    results: dict[str, Any] = {name: round(run.steady(name).mean() * time) for name in names}
+    if pairs:
+        columns = ("acceptances", "repeated_pairs", "partner_distance")
+        rates = batches(np.stack([run.steady(name) for name in columns], axis=-1)).reshape(-1, 3)
+        results |= with_errors(
+            repeated_share=jackknife(rates, lambda mean: mean[1] / (mean[0] or np.nan)),
+            mean_partner_distance=jackknife(rates, lambda mean: mean[2] / (mean[0] or np.nan)),
+        )
+    return results

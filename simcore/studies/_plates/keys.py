@@ -1,0 +1,235 @@
+"""The keys of a gas between two plates, and the box and resolution that follow from `knudsen`."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from pydantic import Field
+
+from simcore import limits
+from simcore.config.point import EngineName
+from simcore.config.steady import SteadyPoint
+from simcore.errors import RecipeError
+from simcore.measure.start import Arguments, Start
+from simcore.model.geometry import ball_volume
+from simcore.model.setup import Setup, Wall
+from simcore.model.values import Count, Positive
+from simcore.theory import kinetic
+from simcore.theory.scales import Scales
+
+_ERROR = 0.004  # aimed at, so that the estimate of it, which scatters, stays below 0.5%
+_DILUTE = 0.005  # a packing fraction at which the size of the particles matters by under 1%
+_CELLS_PER_FREE_PATH = 10  # which raise the viscosity by 0.1%
+_FEWEST_CELLS = 12
+_PER_CELL = 40
+_NARROWEST = 6  # diameters along a periodic axis, for hard particles
+_FEW_PARTICLES = 100  # for an engine whose cost per collision grows with their number
+_SLOW = 1e-5  # seconds per collision
+_STEP_OVERHEAD = 100  # a step of DSMC costs about this many particles more than it has
+_SIDES = "`knudsen` and `packing_fraction` set the gap, and `particles` the other sides"
+_DSMC_KEYS = ("cells_per_free_path", "particles_per_cell", "pair_diagnostics")
+
+
+class Channel(NamedTuple):
+    """The space between the plates, which lie across y."""
+
+    packing_fraction: float
+    density: float
+    free_path: float
+    gap: float  # that the centres can cross
+
+
+class Plates(SteadyPoint):
+    """A gas between two diffuse plates, periodic along them. Some shared keys are `refused`."""
+
+    engine: EngineName = Field("dsmc", description="The simulation method.")
+    dimensions: Count = Field(3, ge=2, le=3, description="2 for disks, 3 for spheres.")
+    knudsen: Positive = Field(1.0, description="The mean free path over the gap.")
+    particles: Count = Field(
+        4000,
+        ge=2,
+        le=limits.PARTICLES,
+        description="The number of particles. The default is larger where a wide gap needs it, "
+        f"and starts from {_FEW_PARTICLES} on `all_pairs`.",
+    )
+    packing_fraction: Positive | None = Field(
+        None,
+        lt=1,
+        description="That of the real gas in the gap. It sets the mean free path, and so the gap. "
+        f"By default {_DILUTE}, divided by `knudsen` where that is above 1.",
+    )
+    cells_per_free_path: Positive | None = Field(
+        None,
+        description=f"`dsmc`: cells per mean free path. By default {_CELLS_PER_FREE_PATH}, with at "
+        f"least {_FEWEST_CELLS} across the gap.",
+    )
+    particles_per_cell: Positive | None = Field(
+        None, description="`dsmc`: the mean number in a cell, in place of `particles`."
+    )
+    pair_diagnostics: bool = Field(
+        False, description="`dsmc`: also count repeated pairs and measure the partners' distance."
+    )
+    bins: Count = Field(20, ge=4, le=1000, description="Slabs across the gap, for the profiles.")
+
+    budget: ClassVar[float] = math.inf
+    own_gas_keys: ClassVar[tuple[str, ...]] = ("knudsen",)
+    refused: ClassVar[dict[str, str]] = {
+        key: f"cannot be chosen between plates: {reason}"
+        for key, reason in {
+            "box": _SIDES,
+            "aspect": _SIDES,
+            "periodic": "they lie across y, and the other axes are periodic",
+            "walls": "the plates are the only walls, and have keys of their own",
+            "file": "the gas is made to fit `knudsen`",
+            "species": "the Knudsen number and the ratios are defined for equal particles",
+            "weight": "it follows from `knudsen`",
+            "cell_size": "use `cells_per_free_path`",
+        }.items()
+    }
+    flux: ClassVar[str]  # the column of what is carried across
+
+    def plates(self) -> tuple[Wall, Wall]:
+        """The lower and the upper one."""
+        raise NotImplementedError
+
+    def collisionless(self) -> float:
+        """The flux if the particles never met."""
+        raise NotImplementedError
+
+    def setup(self, periodic: Sequence[bool]) -> Setup:
+        return Setup.of(periodic, dict(zip(("y_low", "y_high"), self.plates(), strict=True)))
+
+    @property
+    def number_density(self) -> float:
+        """That of all the particles, which is a little above the density that each one meets."""
+        return self.channel().density * self.particles / (self.particles - 1)
+
+    def noise(self) -> float:
+        """The flux's relative variance, times particles and crossing times.
+
+        By the fluctuation-dissipation theorem it is inverse to the flux and to what drives it.
+        """
+        raise NotImplementedError
+
+    @property
+    def hard(self) -> bool:
+        return self.spec.hard
+
+    def channel(self) -> Channel:
+        packing = self.packing_fraction or _DILUTE / max(self.knudsen, 1)
+        density = packing / ball_volume(self.radius, self.dimensions)
+        free_path = kinetic.mean_free_path(density, self.radius, self.dimensions)
+        return Channel(packing, density, free_path, free_path / self.knudsen)
+
+    def cells(self) -> int:
+        """DSMC's cells, which form one column across the gap."""
+        wanted = (self.cells_per_free_path or _CELLS_PER_FREE_PATH) / self.knudsen
+        if wanted > limits.CELLS:
+            key = "cells_per_free_path" if self.cells_per_free_path else "knudsen"
+            raise RecipeError(key, f"gives cells past the limit of {limits.CELLS:,}")
+        return max(round(wanted), 1 if self.cells_per_free_path else _FEWEST_CELLS)
+
+    def normalise(self) -> None:
+        self.packing_fraction = self.channel().packing_fraction
+        super().normalise()
+        if self.hard:
+            vars(self).update({key: self.default(key) for key in _DSMC_KEYS})
+        self.particles = self._count()
+
+    def _count(self) -> int:
+        engine, channel = self.spec, self.channel()
+        narrowest = (_NARROWEST * 2 * self.radius) ** (self.dimensions - 1)
+        fewest = math.ceil(channel.density * channel.gap * narrowest) + 1 if self.hard else 2
+        if "particles" in self.model_fields_set:
+            if self.particles_per_cell:
+                raise RecipeError("particles_per_cell", "give this or `particles`, not both")
+            key, count = "particles", self.particles
+        elif self.particles_per_cell:
+            key, count = "particles_per_cell", round(self.particles_per_cell * self.cells())
+        elif self.hard:
+            slow = engine.seconds_per_collision(self, self.particles) > _SLOW
+            key, count = "knudsen", max(_FEW_PARTICLES if slow else self.particles, fewest)
+        else:
+            key, count = "knudsen", max(self.particles, _PER_CELL * self.cells())
+        if count < fewest:
+            raise RecipeError(key, f"gives too few particles: this gap needs {fewest:,} or more")
+        if count > engine.max_particles:
+            limit = f"{engine.max_particles:,} for {self.engine}"
+            raise RecipeError(key, f"gives particles past the limit of {limit}")
+        return count
+
+    def _plate_area(self) -> float:
+        channel = self.channel()
+        if self.hard:
+            return self._real_volume() / channel.gap
+        # A thin column, in which partners are apart across the gap alone.
+        width = min(channel.gap / self.cells(), channel.free_path) / 100
+        return width ** (self.dimensions - 1)
+
+    def _real_volume(self) -> float:
+        """What the particles fill at weight 1. Each meets only the others, hence the one less."""
+        return (self.particles - 1) / self.channel().density
+
+    def gas_arguments(self) -> Arguments:
+        side = self._plate_area() ** (1 / (self.dimensions - 1))
+        height = self.channel().gap + 2 * self.radius * self.hard
+        return super().gas_arguments() | {
+            "packing_fraction": None,
+            "box": (side, height, side)[: self.dimensions],
+            "periodic": (True, False, True)[: self.dimensions],
+        }
+
+    def start(self) -> Start:
+        weight = self._plate_area() * self.channel().gap / self._real_volume()
+        weighted = self if self.hard else self.model_copy(update={"weight": weight})
+        try:
+            return SteadyPoint.start(weighted)
+        except RecipeError as error:
+            if error.key != "box":
+                raise
+            reason = "gives a channel that cannot hold the particles, at this `knudsen`"
+            raise RecipeError("packing_fraction", reason) from None
+
+    @property
+    def crossing_time(self) -> float:
+        """The gap over the most probable speed."""
+        return self.channel().gap / math.sqrt(2 * self.temperature / self.mass)
+
+    def cost(self, scales: Scales) -> float:
+        per_collision = self.spec.seconds_per_collision(self, self.particles)
+        if self.hard:  # in so dilute a gas, most events are not collisions
+            return 4 * scales.event_rate * per_collision
+        step = self.time_step or self.crossing_time * min(self.knudsen, 0.25) / 6
+        return (self.particles + self.cells() + _STEP_OVERHEAD) / step * per_collision / 10
+
+    def wanted_time(self, scales: Scales) -> float:
+        return self.noise() / (_ERROR**2 * self.particles) * self.crossing_time
+
+    def settling_time(self, scales: Scales) -> float:
+        # Slow particles remember the start until they collide or reach a plate. In a wide gap,
+        # momentum and heat must diffuse across it.
+        return (min(max(2 * self.knudsen, 20), 300) + 0.6 / self.knudsen) * self.crossing_time
+
+    def shortest_time(self, scales: Scales) -> float:
+        return (40 + 1.2 / self.knudsen) * self.crossing_time
+
+    def derive(self, scales: Scales) -> dict[str, Any]:
+        channel = self.channel()
+        if (self.time_step or 0) > 100 * min(self.knudsen, 1) * self.crossing_time:
+            raise RecipeError("time_step", "is over 100 times that between collisions or plates")
+        derived = super().derive(scales) | {
+            "packing_fraction": channel.packing_fraction,
+            "gap": channel.gap,
+            "mean_free_path": channel.free_path,
+            "number_density": self.number_density,
+            f"{self.flux}_collisionless": self.collisionless(),
+        }
+        if self.hard:
+            return derived
+        cells = self.cells()
+        return derived | {
+            "weight": scales.weight,
+            "cell_size": channel.gap / cells,
+            "cells_per_free_path": self.cells_per_free_path or cells * self.knudsen,
+            "particles_per_cell": self.particles_per_cell or self.particles / cells,
+        }

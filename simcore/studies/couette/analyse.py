@@ -1,0 +1,16 @@
+"""The shear stress and the slip between sliding plates."""
+
+from simcore.studies._plates.analyse import Flow
+from simcore.theory.kinetic import COUETTE_STRESS_RATIO
+
+FLOW = Flow(
+    flux="stress",
+    words="shear stress",
+    references=COUETTE_STRESS_RATIO,
+    drive="plate_speed",
+    profile="velocity_ratio",
+    plates_apart=2.0,
+    lag="slip",
+)
+SHOWN = FLOW.shown
+summarise, fit, answer = FLOW.summarise, FLOW.fit, FLOW.answer

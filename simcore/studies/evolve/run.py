@@ -1,0 +1,77 @@
+"""Record every position and velocity at the chosen times."""
+
+from collections import deque
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from simcore.engines.base import Engine
+from simcore.measure.frames import PICTURED, read_frame
+from simcore.measure.job import Job
+from simcore.measure.journal import Values
+from simcore.model.geometry import AXES
+from simcore.model.state import State
+from simcore.studies.evolve.keys import Keys
+
+_SNAPSHOTS = 5
+
+
+def run(job: Job[Keys]) -> None:
+    point = job.point
+    job.expect(point.replicates * point.duration)
+    for replicate in range(point.replicates):
+        frames = _record(job, replicate)
+        if point.export and replicate == 0:
+            from simcore.files import write_trajectory
+
+            states = ((time, _as_state(job, frame)) for time, frame in frames)
+            write_trajectory(job.folder / f"trajectory.{point.export}", states)
+        else:
+            deque(frames, maxlen=0)
+
+
+def _record(job: Job[Keys], replicate: int) -> Iterator[tuple[float, Values]]:
+    """Write one replicate's tables, and give each frame as it is written."""
+    point = job.point
+    times = _times(point.duration, point.frames)
+    pictured = {}
+    if replicate == 0:
+        chosen = np.unique(np.linspace(0, len(times) - 1, _SNAPSHOTS).round().astype(int))
+        pictured["snapshots"] = {times[index] for index in chosen}
+        pictured["film"] = set(_times(point.duration, point.film_frames))
+    sim, now, wanted = job.start(replicate), Fraction(0), set(times)
+    start = job.step(_totals, sim)
+    for time in sorted(wanted.union(*pictured.values())):
+        job.advance(sim, time - now)
+        now = time
+        for table in (table for table in pictured if time in pictured[table]):
+            job.write(table, time=float(time), **job.step(read_frame, sim, PICTURED))
+        if time in wanted:
+            frame, totals = job.step(read_frame, sim), job.step(_totals, sim)
+            job.write("trajectory", replicate=replicate, time=float(time), **frame)
+            drift = totals["energy"] / start["energy"] - 1 if start["energy"] else 0.0
+            job.write("totals", replicate=replicate, time=float(time), **totals, energy_drift=drift)
+            yield float(time), frame
+
+
+def _times(duration: float, frames: int) -> list[Fraction]:
+    if frames < 2 or duration == 0:
+        return [Fraction(duration)] * min(frames, 1)
+    return [Fraction(float(Fraction(duration) * frame / (frames - 1))) for frame in range(frames)]
+
+
+def _totals(sim: Engine) -> Values:
+    return {"collisions": sim.collisions, "energy": sim.state.kinetic_energy}
+
+
+def _as_state(job: Job[Keys], frame: Values) -> State:
+    axes = AXES[: job.scales.dimensions]
+    return State(
+        np.column_stack([frame[axis] for axis in axes]),
+        np.column_stack([frame[f"v{axis}"] for axis in axes]),
+        radius=frame["radius"],
+        box=job.scales.box,
+        mass=frame["mass"],
+        periodic=job.scales.periodic,
+    )

@@ -1,0 +1,39 @@
+"""The keys of `kind: fourier`."""
+
+import math
+
+from pydantic import Field
+
+from simcore.model.setup import Wall
+from simcore.model.values import Positive
+from simcore.studies._plates.keys import Plates
+from simcore.theory import kinetic
+
+
+class Keys(Plates):
+    """The heat flux between a cold plate and a hot one, from near continuum to collisionless."""
+
+    temperature_difference: Positive = Field(
+        0.2, lt=2, description="Between the plates, as a fraction of `temperature`, their mean."
+    )
+
+    flux = "heat_flux"
+
+    def _temperatures(self) -> tuple[float, float]:
+        half = self.temperature_difference / 2
+        return self.temperature * (1 - half), self.temperature * (1 + half)
+
+    def plates(self) -> tuple[Wall, Wall]:
+        cold, hot = self._temperatures()
+        return Wall(cold), Wall(hot)
+
+    def collisionless(self) -> float:
+        cold, hot = self._temperatures()
+        return kinetic.collisionless_heat_flux(
+            self.number_density, cold, hot, self.mass, self.dimensions
+        )
+
+    def noise(self) -> float:
+        rough_ratio = self.knudsen / (self.knudsen + 0.3)
+        drive = (self.dimensions + 1) / (1 + self.temperature_difference**-2)
+        return 8 * math.sqrt(math.pi) / (drive * rough_ratio)

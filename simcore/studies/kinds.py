@@ -1,0 +1,223 @@
+"""Finding a kind of study, and each of its parts."""
+
+import ast
+import hashlib
+import importlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from simcore.config.mistakes import nearest
+from simcore.config.point import Point
+from simcore.config.steady import SteadyPoint
+from simcore.errors import RecipeError
+from simcore.storage.folders import require_plain_name
+from simcore.storage.sources import PACKAGE, fingerprint, package_fingerprint
+from simcore.studies.blame import OWN_KINDS, blame
+from simcore.studies.text import Text, read_text
+
+_BUILT_IN = Path(__file__).parent
+_STAGES = ("keys", "run", "analyse", "plot")
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    folder: Path
+    package: str  # under which its files are imported
+    own: bool = False  # it is a user's
+
+    def file(self, stage: str) -> Path:
+        return self.folder / f"{stage}.py"
+
+    def module(self, stage: str) -> ModuleType | None:
+        if not self.file(stage).is_file():
+            return None
+        # Python's bytecode misses an edit that keeps a file's size and second.
+        before, sys.dont_write_bytecode = (
+            sys.dont_write_bytecode,
+            sys.dont_write_bytecode or self.own,
+        )
+        try:
+            return import_module(f"{self.package}.{stage}")
+        finally:
+            sys.dont_write_bytecode = before
+
+    @cached_property
+    def keys(self) -> type[Point]:
+        if (module := self.module("keys")) is None:
+            return _default().keys
+        keys = getattr(module, "Keys", None)
+        if not (isinstance(keys, type) and issubclass(keys, Point)):
+            raise RecipeError("kind", f"{self.file('keys')} needs `class Keys(simcore.kit.Keys)`")
+        return keys
+
+    @cached_property
+    def observes(self) -> bool:
+        """Whether run.py has `observe` in place of `run`. Found without importing it."""
+        names = _bound_names(self.file("run"))
+        return "observe" in names and "run" not in names
+
+    @cached_property
+    def base(self) -> "Kind | None":
+        """The built-in kind that this one extends."""
+        homes = {keys.__module__ for keys in self.keys.__mro__} if self.own else set()
+        kinds = map(built_in, _kinds_in(_BUILT_IN))
+        return next((kind for kind in kinds if f"{kind.package}.keys" in homes), None)
+
+    @cached_property
+    def lineage(self) -> list["Kind"]:
+        """Where its parts are looked for. A base's analysis cannot read what `observe` measures."""
+        return [self, *([self.base] if self.base and not self.observes else []), _default()]
+
+    def part(self, stage: str, name: str) -> Any:
+        modules = (kind.module(stage) for kind in self.lineage)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
+
+    def simulate(self, job: Any) -> None:
+        if self.observes:
+            _default().part("run", "observe_steadily")(job, self.part("run", "observe"))
+        else:
+            self.part("run", "run")(job)
+
+    @cached_property
+    def text(self) -> Text:
+        return read_text([kind.folder / "text.yaml" for kind in self.lineage])
+
+    @cached_property
+    def own_code(self) -> str:
+        return (
+            fingerprint(self.file("keys"), self.file("run"), within=OWN_KINDS) if self.own else ""
+        )
+
+    def code(self, engines: Sequence[str]) -> str:
+        return self._package_code("run", "simulate", tuple(engines))
+
+    def stage_code(self, stage: str, rule: str) -> str:
+        """A fingerprint of all the code that a `rule` runs for a `stage` after the simulation."""
+        own = fingerprint(self.file(stage), within=OWN_KINDS) if self.own else ""
+        return own + self._package_code(stage, rule)
+
+    def _package_code(self, stage: str, rule: str, engines: tuple[str, ...] = ()) -> str:
+        return _package_code(
+            tuple(kind for kind in self.lineage if not kind.own), stage, rule, engines
+        )
+
+    def check(self, imports: bool = False) -> None:
+        """Refuse a user's kind that cannot work. With `imports`, load all of its files too."""
+        with self.blamed():
+            for stage in _STAGES:
+                fingerprint(self.file(stage), within=OWN_KINDS)
+            if self.observes and not issubclass(self.keys, SteadyPoint):
+                raise RecipeError(
+                    "kind",
+                    f"`observe` needs a steady state, "
+                    f"and the keys in {self.file('keys')} have none: write `run(job)`",
+                )
+            if not (self.observes or self.base or "run" in _bound_names(self.file("run"))):
+                raise RecipeError(
+                    "kind", f"{self.file('run')} must define `observe(sim)` or `run(job)`"
+                )
+            _ = self.text
+            for stage in _STAGES if imports else ():
+                self.module(stage)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Turn an exception in a user's file into a mistake that names the file and the line."""
+        try:
+            yield
+        except RecipeError:
+            raise
+        except Exception as error:
+            if message := blame(error):
+                raise RecipeError("kind", message) from error
+            raise
+
+
+@cache
+def _package_code(kinds: tuple[Kind, ...], stage: str, rule: str, engines: tuple[str, ...]) -> str:
+    return package_fingerprint(
+        *(kind.file(stage) for kind in kinds),
+        PACKAGE / "pipeline" / f"{rule}.py",
+        *(PACKAGE / "engines" / name / "engine.py" for name in engines),
+    )
+
+
+def _bound_names(path: Path) -> set[str]:
+    """What a file defines, assigns or imports at its top level."""
+    names = set()
+    for node in ast.parse(path.read_bytes(), path).body if path.is_file() else ():
+        if isinstance(node, ast.FunctionDef):
+            names.add(node.name)
+        elif isinstance(node, ast.ImportFrom):
+            names |= {alias.asname or alias.name for alias in node.names}
+        elif isinstance(node, ast.Assign):
+            names |= {
+                each.id
+                for each in ast.walk(node)
+                if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
+            }
+    return names
+
+
+def _kinds_in(folder: Path) -> list[str]:
+    files = (*folder.glob("[!_.]*/run.py"), *folder.glob("[!_.]*/keys.py"))
+    return sorted({file.parent.name for file in files})
+
+
+def kind_names(own: bool = True) -> list[str]:
+    """The built-in kinds, and those in the working folder."""
+    return sorted({*_kinds_in(_BUILT_IN), *(_kinds_in(OWN_KINDS) if own else ())})
+
+
+@cache
+def built_in(name: str) -> Kind:
+    return Kind(name, _BUILT_IN / name, f"{__package__}.{name}")
+
+
+def _default() -> Kind:
+    return built_in("_default")
+
+
+def find_kind(name: Any) -> Kind:
+    """The kind that a study names. A user's wins over a built-in one of its name."""
+    if not isinstance(name, str) or name not in kind_names():
+        found = "is missing" if name is None else f"{name!r} is not a kind of study"
+        if isinstance(name, str) and name.isidentifier() and (OWN_KINDS / name).is_dir():
+            raise RecipeError("kind", f"{found}: {OWN_KINDS / name} has no run.py")
+        raise RecipeError("kind", f"{found}; {nearest(name, kind_names())}")
+    if name not in _kinds_in(OWN_KINDS):
+        return built_in(name)
+    try:
+        require_plain_name("kind", name)
+    except ValueError as error:
+        raise RecipeError("kind", str(error)) from None
+    kind = Kind(name, OWN_KINDS / name, f"{_own_package()}.{name}", own=True)
+    kind.check()
+    return kind
+
+
+def _own_package() -> str:
+    """Make `kinds/` a package, under a name that changes with its contents.
+
+    So a process that lives on, such as a notebook's, sees every edit.
+    """
+    digest = hashlib.sha256(os.fsencode(OWN_KINDS.absolute()))
+    for path in sorted(OWN_KINDS.rglob("*.py")):
+        digest.update(os.fsencode(path) + (path.read_bytes() if path.is_file() else b""))
+    if (name := f"_kinds_{digest.hexdigest()[:12]}") not in sys.modules:
+        spec = ModuleSpec(name, None, is_package=True)
+        spec.submodule_search_locations = [str(OWN_KINDS.absolute())]
+        sys.modules[name] = module_from_spec(spec)
+        importlib.invalidate_caches()
+    return name

@@ -1,0 +1,102 @@
+"""The pressure beside theory, and its fit against temperature."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simcore.measure.compressibility import summarise_pressure
+from simcore.measure.fitting import fit_line
+from simcore.measure.results import StudyTables, driven, temperatures
+from simcore.measure.wording import about, few, measured, span
+
+SHOWN = [
+    "pressure",
+    "compressibility",
+    "compressibility_theory",
+    "collision_rate",
+    "collision_rate_theory",
+]
+
+
+summarise = summarise_pressure
+
+
+def temperature_keys(study: StudyTables) -> list[str]:
+    """The swept keys that set the temperature."""
+    return [key for key in study.swept if re.fullmatch(r"(walls_\w+_)?temperature", key)]
+
+
+def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
+    fits, residuals = [], []
+    for group, rows in study.groups(study.summary, along=temperature_keys(study)):
+        line = fit_line(temperatures(rows), rows["pressure"], rows["pressure_error"])
+        first = rows.iloc[0]
+        line["ideal_slope"] = first["number_density"]
+        line["theory_slope"] = first["number_density"] * first["compressibility_theory"]
+        fits.append(group | line)
+        fitted = line["slope"] * temperatures(rows) + np.nan_to_num(line["intercept"])
+        residuals.append(rows["pressure"] - fitted)
+    return {
+        "fit": pd.DataFrame(fits),
+        "summary": study.summary.assign(residual=pd.concat(residuals)),
+    }
+
+
+def answer(study: StudyTables) -> list[str]:
+    summary, sentences = study.summary, []
+    heated = temperatures(summary).nunique() > 1
+    if (stirred := driven(summary)).any():
+        sentences.append(
+            f"Where the walls slide, or differ in temperature, the pressure on them is "
+            f"{span(summary['pressure'][stirred], '.4g')}. "
+            "Such a gas has no single temperature, and so no Z."
+        )
+    elif heated:
+        sentences += few([_line_in_words(study, row) for row in study["fit"].to_dict("records")])
+    elif len(summary) == 1:
+        row = summary.iloc[0]
+        sentences.append(
+            f"The pressure is {measured(row['pressure'], row['pressure_error'])}, so Z = P / nT is "
+            f"{measured(row['compressibility'], row['compressibility_error'])}."
+        )
+    for engine, rows in summary[~stirred].groupby("engine", sort=False):
+        name = str(engine) if "engine" in study.swept else ""
+        text = f"Z = P / nT is {span(rows['compressibility'], '.4g')}"
+        if not heated and len(summary) > 1:
+            text += f" at packing fractions of {span(rows['packing_fraction'])}"
+        if (rows["compressibility_theory"] == 1).all():
+            text += ": this engine's particles take up no room, so it simulates the ideal gas"
+        else:
+            text += ", where the ideal gas has 1"
+        off = (rows["compressibility"] / rows["compressibility_theory"] - 1).abs().dropna()
+        if len(off):
+            text += f". The equation of state gives that to within {off.max():.2%}"
+        rate = (rows["collision_rate"] / rows["collision_rate_boltzmann"]).dropna()
+        if not heated and len(rate):
+            text += f". Particles collide {span(rate)} times as often as in Boltzmann's dilute gas"
+        sentences.append(about(name, text + "."))
+    precision = (summary["pressure_error"] / summary["pressure"]).max()
+    if precision > 0:
+        sentences.append(f"No pressure has a standard error above {precision:.2%}.")
+    return sentences
+
+
+def _line_in_words(study: StudyTables, line: dict[str, Any]) -> str:
+    text = (
+        f"the fit of P against T has slope {measured(line['slope'], line['slope_error'])} and "
+        f"intercept {measured(line['intercept'], line['intercept_error'])}"
+    )
+    if not np.isnan(line["p_value"]):
+        text += (
+            f" (χ² = {line['chi_square']:.1f} for {line['degrees_of_freedom']} degrees of freedom)"
+        )
+    if (
+        line["p_value"] < 0.001
+        or abs(line["intercept"]) > 3.5 * line["intercept_error"] > 1e-9 * line["slope"]
+    ):
+        text += ", which is further from proportionality than the errors allow."
+    else:
+        text += ": pressure is proportional to temperature."
+    return about(study.name_of(line), text)

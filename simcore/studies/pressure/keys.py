@@ -1,0 +1,15 @@
+"""The keys of `kind: pressure`."""
+
+from simcore.config.steady import SteadyPoint
+from simcore.theory.scales import Scales
+
+_IMPACTS = 100_000  # on walls, or of pairs where there is no wall: an error of 0.1% or less
+
+
+class Keys(SteadyPoint):
+    """The pressure in equilibrium, fitted against temperature and set beside theory."""
+
+    def wanted_time(self, scales: Scales) -> float:
+        # Batches must be long beside the time that sound takes to cross the box.
+        echoes = 150 * scales.crossing_time if scales.wall_rate else 0.0
+        return max(_IMPACTS / (scales.wall_rate or scales.event_rate), echoes)

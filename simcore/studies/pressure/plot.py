@@ -1,0 +1,133 @@
+"""Pressure against temperature; Z and the collision rate against density or size."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from simcore.measure.results import StudyTables, temperatures
+from simcore.plotting.theme import THEORY, each_series, key, log_x_if_wide, points, with_residuals
+from simcore.studies.pressure.analyse import temperature_keys
+from simcore.theory.equations_of_state import FLUID_LIMIT, bulk_compressibility
+
+_DENSITY_KEYS = ("packing_fraction", "box", "box_x", "box_y", "box_z", "radius")
+
+
+def draw(study: StudyTables) -> Iterator[tuple[str, Figure]]:
+    summary = study.summary
+    by_density = summary["packing_fraction"].round(12).nunique() > 1
+    if temperature_keys(study) or not by_density:
+        yield "pressure_temperature", _against_temperature(study)
+    if by_density:
+        yield "compressibility", _against_density(study)
+        yield "collision_rate", _collision_rate(study)
+    elif "particles" in study.swept:
+        yield "wall_effect", _against_size(study)
+
+
+def _against_temperature(study: StudyTables) -> Figure:
+    figure, main, below = with_residuals()
+    ends = np.array([0, 1.05 * temperatures(study.summary).max() or 1.0])
+    fits = study["fit"].to_dict("records")
+    for series, line in zip(
+        each_series(study, study.summary, figure, temperature_keys(study)), fits, strict=False
+    ):
+        rows = series.rows
+        points(main, series, temperatures(rows), rows["pressure"], rows["pressure_error"])
+        main.plot(
+            ends, line["slope"] * ends + np.nan_to_num(line["intercept"]), color=series.colour
+        )
+        main.plot(ends, line["theory_slope"] * ends, color=THEORY, linestyle=":", zorder=3)
+        main.plot(ends, line["ideal_slope"] * ends, color="0.55", linestyle="--")
+        percent = 100 / rows["pressure"]
+        points(
+            below,
+            series,
+            temperatures(rows),
+            rows["residual"] * percent,
+            rows["pressure_error"] * percent,
+        )
+    key(main, "weighted fit")
+    key(main, "equation of state", ":")
+    main.plot([], [], color="0.55", linestyle="--", label="ideal gas")
+    main.set(ylabel="pressure P  [energy / volume]", xlim=ends, ylim=(0, None))
+    main.legend()
+    below.set(xlabel="temperature T  [energy]", ylabel="P − fit  [%]")
+    return figure
+
+
+def _density_axis(study: StudyTables) -> list[str]:
+    """The swept keys that set the packing fraction."""
+    return [name for name in study.swept if name in _DENSITY_KEYS] or ["particles"]
+
+
+def _against_density(study: StudyTables) -> Figure:
+    figure, main, below = with_residuals()
+    summary = study.summary
+    for series in each_series(study, summary, figure, _density_axis(study)):
+        rows = series.rows.sort_values("packing_fraction")
+        x, z, error = (
+            rows["packing_fraction"],
+            rows["compressibility"],
+            rows["compressibility_error"],
+        )
+        theory = rows["compressibility_theory"]
+        points(main, series, x, z, error)
+        main.plot(x, theory, color=series.colour, marker="_", markersize=13, linestyle="")
+        points(below, series, x, 100 * (z / theory - 1), 100 * error / theory)
+    for dimensions in summary["dimensions"].unique():
+        top = min(1.03 * summary["packing_fraction"].max(), FLUID_LIMIT[dimensions])
+        packing = np.linspace(0, top, 100)
+        bulk = [bulk_compressibility(each, dimensions) for each in packing]
+        main.plot(
+            packing, bulk, color=THEORY, label=f"equal particles in bulk, {dimensions}D", zorder=1
+        )
+    main.axhline(1, color="0.55", linestyle="--", label="ideal gas", zorder=1)
+    key(main, "theory for this gas and box", "", marker="_", markersize=13)
+    main.set(ylabel="compressibility factor Z = P / nT")
+    main.legend()
+    below.set(xlabel="packing fraction φ", ylabel="Z − theory  [%]")
+    return figure
+
+
+def _collision_rate(study: StudyTables) -> Figure:
+    figure, main, below = with_residuals()
+    for series in each_series(study, study.summary, figure, _density_axis(study)):
+        rows = series.rows.sort_values("packing_fraction")
+        x, dilute, theory = (
+            rows[name]
+            for name in ("packing_fraction", "collision_rate_boltzmann", "collision_rate_theory")
+        )
+        rate, error = rows["collision_rate"], rows["collision_rate_error"]
+        points(main, series, x, rate / dilute, error / dilute)
+        main.plot(x, theory / dilute, color=series.colour)
+        points(below, series, x, 100 * (rate / theory - 1), 100 * error / theory)
+    key(main, "theory: Enskog, or Boltzmann for dsmc")
+    main.set(ylabel="collision rate / Boltzmann's")
+    main.legend()
+    below.set(xlabel="packing fraction φ", ylabel="rate − theory  [%]")
+    return figure
+
+
+def _against_size(study: StudyTables) -> Figure:
+    figure, main, below = with_residuals()
+    for series in each_series(
+        study, study.summary, figure, ["particles", *temperature_keys(study)]
+    ):
+        # Z does not depend on temperature, so the temperatures are repeated measurements of it.
+        sizes = series.rows.groupby("particles")
+        z, theory = sizes["compressibility"].mean(), sizes["compressibility_theory"].first()
+        error = sizes["compressibility_error"].agg(lambda each: np.linalg.norm(each) / len(each))
+        points(main, series, z.index, z, error)
+        main.plot(theory, color=series.colour)
+        main.axhline(
+            series.rows["compressibility_bulk"].iloc[0], color=series.colour, linestyle="--"
+        )
+        points(below, series, z.index, 100 * (z / theory - 1), 100 * error / theory)
+    key(main, "equation of state, with any walls")
+    key(main, "in bulk", "--")
+    main.set(ylabel="compressibility factor Z = P / nT")
+    main.legend()
+    below.set(xlabel="particles N", ylabel="Z − theory  [%]")
+    log_x_if_wide(below, study.summary["particles"])
+    return figure

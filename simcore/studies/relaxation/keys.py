@@ -1,0 +1,33 @@
+"""The keys of `kind: relaxation`."""
+
+from typing import Any, Self
+
+from pydantic import Field
+
+from simcore import limits
+from simcore.config.point import Point, Velocities
+from simcore.config.steady import tidy
+from simcore.model.values import Count, Derived, derived
+from simcore.theory.scales import Scales
+
+
+class Keys(Point):
+    """The way to equilibrium, in Boltzmann's H and the fourth moment of the speed."""
+
+    particles: Count = Field(400, le=limits.PARTICLES, description="The number of particles.")
+    velocities: Velocities = Field(
+        "equal_speed", description="The starting distribution of speeds."
+    )
+    replicates: Count = Field(
+        32,
+        le=limits.REPLICATES,
+        description="Independent starts. The errors come from their scatter, and need 20 or more.",
+    )
+    duration: Derived = derived("The time to run for. By default about 15 collisions per particle.")
+    frames: Count = Field(61, ge=2, le=limits.FRAMES, description="Evenly spaced measuring times.")
+
+    def derive(self, scales: Scales) -> dict[str, Any]:
+        return {"duration": self.duration or tidy(15 * scales.collision_time)}
+
+    def simulated_time(self, scales: Scales, settled: Self) -> float:
+        return self.replicates * settled.duration

@@ -1,0 +1,175 @@
+"""What a sweep of the reversal time shows, and how that depends on bits and on the displacement.
+
+The points of a sweep share their starts, so their errors are correlated. Each quantity is
+therefore an array over draws: the first is the replicates themselves, and the rest resample them,
+in the same way at every point. The scatter of the rest is the standard error.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from simcore.measure.results import StudyTables, with_errors
+from simcore.measure.statistics import Estimate
+from simcore.model.state import Floats
+
+_DRAWS = 400
+_SATURATED = math.log10(0.3)  # in diameters; from here on the walls and the neighbours slow growth
+_SCALING_COLUMNS = ["against", "slope", "intercept", "implied_exponent", "lyapunov_exponent"]
+
+
+class Sweep(NamedTuple):
+    """Echoes that differ only in their reversal time. Arrays are [draw, time]."""
+
+    times: Floats
+    logs: Floats  # the median log10 of the return distance
+    collisions: Floats  # per particle, up to the turn
+    twin_growth: Floats
+    replicates: int
+
+
+def fit_groups(study: StudyTables) -> dict[str, pd.DataFrame]:
+    """The tables "fit", "brackets" and "scaling"."""
+    fits, brackets, times = [], [], []
+    for group, rows in study.groups(study.summary, along=["reversal_time"]):
+        rows = rows.sort_values("reversal_time")
+        sweep, point = _resample(study, rows), rows.iloc[-1]
+        level = math.log10(point["threshold"])
+        time, collisions, doubt = np.transpose(
+            [crossing(sweep.times, *draw, level) for draw in zip(*sweep[1:3], strict=True)]
+        )
+        lost = first_lost(sweep.logs[0], level)
+        linear = _SATURATED - math.log10(point["particles"]) / 2  # even if one holds all the error
+        growing = np.isfinite(sweep.logs[0]) & (sweep.logs[0] < linear)
+        growing &= ~np.isnan(sweep.twin_growth[0])  # chance has no rate
+        rate, offset = _lines(sweep.times[growing], sweep.logs[:, growing] * math.log(10))
+        twin_rate, _ = _lines(sweep.times[growing], sweep.twin_growth[:, growing])
+        share = doubt[0] / time[0]
+        estimates = with_errors(
+            reversible_time=_estimate(time, sweep.replicates, doubt[0]),
+            reversible_collisions=_estimate(collisions, sweep.replicates, share * collisions[0]),
+            growth_rate=_estimate(rate, sweep.replicates),
+            twin_growth_rate=_estimate(twin_rate, sweep.replicates),
+            lyapunov_exponent=(point["lyapunov_exponent"], point["lyapunov_exponent_error"]),
+        )
+        fits.append(group | estimates)
+        ends = [math.nan, *sweep.times, math.nan]
+        bracket = {"returned_at": ends[lost], "lost_at": ends[lost + 1], "run": point["run"]}
+        brackets.append(group | bracket | {"growth_intercept": offset[0] / math.log(10)})
+        times.append((time, doubt[0]))
+    fit = pd.DataFrame(fits)
+    lines = list(_scalings(study, fit, [each["run"] for each in brackets], times))
+    scaling = pd.DataFrame(lines) if lines else pd.DataFrame(columns=_SCALING_COLUMNS)
+    return {"fit": fit, "brackets": pd.DataFrame(brackets), "scaling": scaling}
+
+
+def _resample(study: StudyTables, rows: pd.DataFrame) -> Sweep:
+    echoes = [study.raw(run, "echoes") for run in rows["run"]]
+    count = len(echoes[0])
+    draws = np.random.default_rng(count).integers(count, size=(_DRAWS + 1, count))
+    draws[0] = np.arange(count)
+
+    def over_draws(column: str, average: Any) -> Floats:
+        return np.column_stack([average(each[column].to_numpy()[draws], axis=1) for each in echoes])
+
+    return Sweep(
+        rows["reversal_time"].to_numpy(float),
+        over_draws("log10_return_distance", np.median),
+        over_draws("collisions_per_particle", np.mean),
+        over_draws("twin_growth", np.median),
+        count,
+    )
+
+
+def first_lost(logs: Floats, level: float) -> int:
+    """The index of the first echo that lands beyond `level`, or the count if none does."""
+    return int(np.argmax(np.append(logs > level, True)))
+
+
+def crossing(
+    times: Floats, logs: Floats, collisions: Floats, level: float
+) -> tuple[float, float, float]:
+    """The time and the collisions at which `logs` passes `level`, and the time's grid error.
+
+    An echo that has saturated tells nothing of when it did, so the line through the last two that
+    returned is followed instead. Without such a line, all times in the bracket are alike.
+
+    >>> times = np.array([1.0, 2.0, 8.0])
+    >>> crossing(times, np.array([-9.0, -7.0, 1.0]), 3 * times, -1.0)[:2]
+    (5.0, 15.0)
+    """
+    lost = first_lost(logs, level)
+    if not 0 < lost < len(times):
+        return math.nan, math.nan, math.nan
+    early, late, last = times[lost - 1], times[lost], logs[lost - 1]
+    width = late - early
+    time, doubt = early + width / 2, width / math.sqrt(12)
+    if np.isfinite(last):
+        # Saturation only flattens the line between the two, so the crossing is no later than this.
+        time = latest = early + width * (level - last) / (logs[lost] - last)
+        if logs[lost] < max(_SATURATED, level + 0.5):
+            doubt = 0.0
+        elif lost > 1 and -math.inf < logs[lost - 2] < last:
+            rate = (last - logs[lost - 2]) / (early - times[lost - 2])
+            time = min(early + (level - last) / rate, latest)
+            doubt = (latest - time) / 3
+        else:
+            time, doubt = (early + latest) / 2, (latest - early) / math.sqrt(12)
+    # An expanding gas's rate of growth may change by half within one bracket.
+    doubt = max(doubt, (time - early) * (late - time) / width / 4)
+    return float(time), float(np.interp(time, times, collisions)), float(doubt)
+
+
+def _lines(x: Floats, draws: Floats) -> tuple[Floats, Floats]:
+    """The slope and the intercept of a straight line through each row of `draws`."""
+    if len(x) < 2:
+        return np.full(len(draws), np.nan), np.full(len(draws), np.nan)
+    draws, centred = np.where(np.isfinite(draws), draws, np.nan), x - x.mean()
+    slope = draws @ centred / (centred @ centred)
+    return slope, draws.mean(axis=1) - slope * x.mean()
+
+
+def _estimate(draws: Floats, replicates: int, doubt: float = 0.0) -> Estimate:
+    others = draws[1:][np.isfinite(draws[1:])]
+    if replicates < 3 or len(others) < 2 or np.isnan(draws[0]):
+        return Estimate(draws[0], math.nan)
+    return Estimate(draws[0], math.hypot(others.std(ddof=1), doubt))
+
+
+def _scalings(
+    study: StudyTables, fit: pd.DataFrame, runs: list[str], times: list[tuple[Floats, float]]
+) -> Iterator[dict[str, Any]]:
+    """Lines of the reversible time against bits, and against log10 of the displacement."""
+    points = study.summary.set_index("run").loc[runs].reset_index()
+    bits, size = points["bits"].astype(float), points["perturbation"]
+    # A line has one cause: round-off alone, or a displacement that is well above round-off.
+    round_off = bits.fillna(53) * -math.log10(2) + np.log10(points["box_x"] / points["radius"])
+    decades = np.log10(size.where(size > 0))
+    for against, x, usable, foldings in [
+        ("bits", bits, (size == 0) & bits.notna(), math.log(2)),
+        ("perturbation", decades, decades > round_off + 1, -math.log(10)),
+    ]:
+        chosen = fit[usable & fit["reversible_time"].notna() & fit["lyapunov_exponent"].notna()]
+        for group, rows in study.groups(chosen, along=[against]):
+            if len(rows) < 2:
+                continue
+            own, count = x[rows.index].to_numpy(), points["replicates"][rows.index[0]]
+            draws, doubts = zip(*(times[index] for index in rows.index), strict=True)
+            slope, intercept = _lines(own, np.column_stack(draws))
+            slopes, intercepts = _lines(own, np.diag(doubts))  # each grid error's effect
+            gradient = _estimate(slope, count, math.hypot(*slopes))
+            exponent = foldings / (gradient.value or math.nan)
+            yield (
+                group
+                | {"against": against}
+                | with_errors(
+                    slope=gradient,
+                    intercept=_estimate(intercept, count, math.hypot(*intercepts)),
+                    implied_exponent=(exponent, abs(exponent**2 * gradient.error / foldings)),
+                    lyapunov_exponent=rows.iloc[0].filter(like="lyapunov_exponent").tolist(),
+                )
+                | {"lowest": own.min(), "highest": own.max(), "points": len(own)}
+            )

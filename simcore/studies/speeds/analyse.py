@@ -1,0 +1,129 @@
+"""Histograms of the speed, and a test of them that allows for correlation."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from simcore.measure.observables import SPEED_EDGES
+from simcore.measure.results import RunTables, StudyTables, bath, driven, temperatures, with_errors
+from simcore.measure.statistics import estimate
+from simcore.measure.wording import about, few, measured, span
+from simcore.model.state import Floats
+from simcore.studies.speeds.keys import Keys
+from simcore.theory.distributions import equilibrium_fourth_moment, finite_gas_cdf
+
+SHOWN = ["mean_speed", "fourth_moment", "fourth_moment_theory", "p_value"]
+_CLASSES = 8
+
+
+def summarise(run: RunTables[Keys]) -> dict[str, Any]:
+    scales, replicates = run.scales, run.point.replicates
+    energies, histograms = run["energies"], run["histograms"]
+    species = energies.groupby("species", sort=False)[["particles", "mass"]].first()
+    shares = (
+        histograms["share"].to_numpy().reshape(replicates, -1, len(species), len(SPEED_EDGES) - 1)
+    )
+    mean_squares = energies["mean_square"].to_numpy().reshape(shares.shape[:3])
+
+    # An isolated gas has fixed energy, and along a periodic axis fixed momentum.
+    recoils = species["mass"] / (species["mass"] @ species["particles"]) * np.mean(scales.periodic)
+    freedom: float = scales.degrees_of_freedom
+    if not run.setup.isolated:  # walls exchange both, and Maxwell's law holds at any size
+        freedom, recoils = np.inf, 0 * recoils
+    edges = np.append(SPEED_EDGES[:-1], np.inf)
+    expected = np.diff([finite_gas_cdf(edges, scales.dimensions, freedom, r) for r in recoils])
+    weights = (species["particles"] / scales.particles).to_numpy()
+
+    curves, by_species = [], []
+    for index, (name, mass) in enumerate(species["mass"].items()):
+        width, thermal = np.diff(SPEED_EDGES), np.sqrt(scales.temperature / mass)
+        centres = SPEED_EDGES[:-1] + width / 2
+        curve = {"species": name, "speed": centres * thermal, "reduced_speed": centres}
+        curve |= with_errors(density=estimate(shares[:, :, index] / width))
+        curves.append(pd.DataFrame(curve | {"density_theory": expected[index] / width}))
+        kinetic = mean_squares[:, :, index] * scales.temperature / scales.dimensions
+        temperature = with_errors(species_temperature=estimate(kinetic / (1 - recoils[name])))
+        by_species.append({"species": name, "species_mass": mass, **temperature})
+    test = goodness_of_fit(np.concatenate(weights @ shares), weights @ expected)
+    if run.setup.driven:
+        test = dict.fromkeys(test, np.nan)
+    return {
+        **run.means("mean_speed", "fourth_moment"),
+        "fourth_moment_theory": equilibrium_fourth_moment(scales.dimensions, freedom),
+        **test,
+        **bath(run),
+        "histogram": pd.concat(curves),
+        "species": pd.DataFrame(by_species),
+    }
+
+
+def goodness_of_fit(shares: Floats, expected: Floats) -> dict[str, float]:
+    """Hotelling's test of histograms [batch, bin] against the `expected` share of each bin.
+
+    Pearson's test would need independent samples. This one needs only independent batches, and
+    takes the bins' covariance from their scatter. Bins merge into classes of about equal share.
+    """
+    classes = np.minimum(np.nan_to_num(np.cumsum(expected) - expected / 2) * _CLASSES, _CLASSES - 1)
+    members = classes.astype(int)[:, None] == np.unique(classes.astype(int))[:-1]
+    excess = (shares - expected) @ members
+    count, size = excess.shape
+    if not 0 < size < count or np.linalg.matrix_rank(excess - excess.mean(axis=0)) < size:
+        return {"f_statistic": np.nan, "p_value": np.nan}
+    mean = excess.mean(axis=0)
+    t_square = count * mean @ np.linalg.solve(np.atleast_2d(np.cov(excess.T)), mean)
+    statistic = t_square * (count - size) / (size * (count - 1))
+    return {"f_statistic": statistic, "p_value": stats.f.sf(statistic, size, count - size)}
+
+
+def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
+    return {"fit": study.summary[["run", *study.swept, "f_statistic", "p_value"]]}
+
+
+def answer(study: StudyTables) -> list[str]:
+    summary = study.summary
+    tested = summary.dropna(subset="p_value")
+    if tested.empty and driven(summary).any():
+        return ["Walls that slide, or differ in temperature, leave no single Maxwell law to test."]
+    if tested.empty:
+        return ["The speeds did not vary enough to be tested against Maxwell's law."]
+    rejected = tested[tested["p_value"] < 0.01 / len(tested)]
+    test = (
+        "a goodness-of-fit test that allows for correlation and for the finite number of particles"
+    )
+    if rejected.empty:
+        sentences = [
+            f"The speeds follow Maxwell's law at T = {span(temperatures(tested))}: {test} gives "
+            f"p = {span(tested['p_value'], '.2g')}."
+        ]
+        if "temperature" in study.swept:
+            sentences.append("In units of √(T/m), all the histograms therefore fall on one curve.")
+    else:
+        sentences = few(
+            [
+                about(
+                    study.name_of(row),
+                    f"the speeds differ from Maxwell's law: {test} gives p = {row['p_value']:.2g}.",
+                )
+                for row in rejected.to_dict("records")
+            ]
+        )
+    sentences.append(
+        f"The ratio ⟨v⁴⟩/⟨v²⟩² is {span(summary['fourth_moment'], '.3f')}, where theory gives "
+        f"{span(summary['fourth_moment_theory'], '.3f')}."
+    )
+    mixtures = [
+        about(
+            study.name_of(group),
+            "the temperatures of the species, which equipartition makes equal, are ",
+        )
+        + ", ".join(
+            f"{measured(row.species_temperature, row.species_temperature_error)} ({row.species})"
+            for row in rows.itertuples()
+        )
+        + "."
+        for group, rows in study.groups(study.with_sweep("species"))
+        if len(rows) > 1
+    ]
+    return sentences + few(mixtures)

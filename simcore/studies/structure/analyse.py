@@ -1,0 +1,173 @@
+"""g(r), order, wall layers, diffusion and free flights, beside the virial and Enskog's theory."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from simcore.measure.compressibility import ideal_pressure, summarise_pressure
+from simcore.measure.results import RunTables, StudyTables, with_errors
+from simcore.measure.statistics import across, estimate, jackknife
+from simcore.measure.wording import about, measured, span
+from simcore.model.state import Floats
+from simcore.studies.structure.keys import Keys
+
+SHOWN = [
+    "contact_value",
+    "contact_compressibility",
+    "virial_compressibility",
+    "order",
+    "local_order",
+    "diffusion",
+    "collision_rate",
+    "collision_rate_theory",
+]
+_UNDEFINED = (np.nan, np.nan)
+
+
+def summarise(run: RunTables[Keys]) -> dict[str, Any]:
+    measured_here = set(run["blocks"])
+    results = summarise_pressure(run)
+    for name in ("contact_value", "order", "local_order", "wall_density"):
+        results |= run.means(name) if name in measured_here else with_errors(**{name: _UNDEFINED})
+    ideal = ideal_pressure(run)
+    virial = run.steady("virial_pressure") / ideal
+    contact = np.full_like(virial, np.nan)
+    if "contact_pressure" in measured_here:
+        contact = run.steady("contact_pressure") / ideal
+        results["pair_correlation"] = _curve(run, "pair_batches", "distance", "g")
+    if "wall_density" in measured_here:
+        results["wall_profile"] = _curve(run, "wall_batches", "gap", "density")
+    if "flight_windows" in run:
+        results["free_flights"] = _free_flights(run["flight_windows"], results["collision_rate"])
+    results |= with_errors(
+        virial_compressibility=estimate(virial),
+        contact_compressibility=estimate(contact),
+        contact_excess=estimate(contact - virial),
+    )
+    return results | _motion(run, results["collision_rate"])
+
+
+def _by_row(frame: pd.DataFrame, axis: str, column: str) -> Floats:
+    """A column as [batch or window, place along `axis`]."""
+    return frame[column].to_numpy().reshape(-1, frame[axis].nunique())
+
+
+def _curve(run: RunTables[Keys], table: str, axis: str, column: str) -> pd.DataFrame:
+    frame = run[table]
+    places = frame[axis].unique()
+    series = frame[column].to_numpy().reshape(run.point.replicates, -1, len(places))
+    return pd.DataFrame({axis: places, **with_errors(**{column: estimate(series)})})
+
+
+def _ratio(above: Floats, below: Floats) -> Any:
+    """The ratio of means over windows, of a curve [window, place] and of a number [window]."""
+    return jackknife(np.column_stack([below, above]), lambda mean: mean[1:] / (mean[0] or np.nan))
+
+
+def _free_flights(windows: pd.DataFrame, collision_rate: float) -> pd.DataFrame:
+    times = windows["time"].unique()
+    width, totals = 2 * times[0], _by_row(windows, "time", "total_rate")[:, 0]
+    density = _ratio(_by_row(windows, "time", "rate") / width, totals)
+    survivors = np.exp(-collision_rate * width * np.arange(len(times) + 1))
+    theory = -np.diff(survivors) / width
+    return pd.DataFrame({"time": times, **with_errors(density=density), "density_theory": theory})
+
+
+def _motion(run: RunTables[Keys], collision_rate: float) -> dict[str, Any]:
+    scales, windows = run.scales, run["motion_windows"]
+    lags, products = windows["lag"].unique(), _by_row(windows, "lag", "velocity_product")
+    free = _by_row(windows, "lag", "periodic_square_displacement")
+    half = np.searchsorted(lags, lags[-1] / 2)
+    slopes = (free[:, -1] - free[:, half]) / (lags[-1] - lags[half])
+    # Enskog: each collision is uncorrelated with the last, and takes 2 / dimensions of a velocity.
+    applies = (
+        scales.equal and not run.setup.driven and (run.point.omega, run.point.alpha) == (0.5, 1.0)
+    )
+    friction = 2 / scales.dimensions * collision_rate if applies and collision_rate else np.nan
+    curves = with_errors(
+        mean_square_displacement=across(_by_row(windows, "lag", "square_displacement")),
+        velocity_autocorrelation=_ratio(products, products[:, 0]),
+    )
+    curves["velocity_autocorrelation_theory"] = np.exp(-friction * lags)
+    return {
+        **with_errors(diffusion=across(slopes / (2 * sum(scales.periodic) or np.nan))),
+        "diffusion_theory": scales.temperature / scales.mass / friction,
+        "motion": pd.DataFrame({"lag": lags, **curves}),
+    }
+
+
+def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
+    """The test that the contact value and the virial give one Z."""
+    summary = study.summary
+    excess, error = summary["contact_excess"], summary["contact_excess_error"]
+    columns = ["run", *study.swept, "contact_excess", "contact_excess_error"]
+    p_value = 2 * stats.t.sf((excess / error.where(error > 0)).abs(), 31)
+    return {"fit": summary[columns].assign(p_value=p_value)}
+
+
+def answer(study: StudyTables) -> list[str]:
+    sentences = [*_contact_in_words(study), *_order_in_words(study)]
+    for engine, rows in study.summary.groupby("engine", sort=False):
+        parts = []
+        if len(rate := (rows["collision_rate"] / rows["collision_rate_theory"]).dropna()):
+            parts.append(f"particles collide {span(rate, '.3f')} times as often as theory says")
+        # In a crystal the slope is noise about zero.
+        if len(diffusing := rows[rows["diffusion"] > 3 * rows["diffusion_error"]]):
+            parts.append(f"the diffusion coefficient is {_in_words(diffusing, 'diffusion')}")
+            if len(ratio := (diffusing["diffusion"] / diffusing["diffusion_theory"]).dropna()):
+                parts[-1] += f", which is {span(ratio, '.2f')} times Enskog's"
+        if unresolved := rows["diffusion"].count() - len(diffusing):
+            parts.append(
+                f"diffusion cannot be told from zero at {unresolved} of {len(rows)} points"
+            )
+        if parts:
+            name = str(engine) if "engine" in study.swept else ""
+            sentences.append(about(name, ", and ".join(parts) + "."))
+    if len(walled := study.summary.dropna(subset="wall_density")):
+        sentences.append(
+            f"At a wall the density is {_in_words(walled, 'wall_density')} times the mean. That "
+            f"should equal Z from the wall pressure, which is "
+            f"{_in_words(walled, 'compressibility')}."
+        )
+    return sentences
+
+
+def _in_words(rows: pd.DataFrame, column: str) -> str:
+    if len(rows) > 1:
+        return span(rows[column].tolist())
+    return measured(rows[column].iloc[0], rows[f"{column}_error"].iloc[0])
+
+
+def _contact_in_words(study: StudyTables) -> list[str]:
+    p_values = study["fit"]["p_value"].dropna()
+    if p_values.empty:
+        return []
+    rows = study.summary.loc[p_values.index]
+    text = (
+        f"At contact g(r) is {_in_words(rows, 'contact_value')}, which gives Z = "
+        f"{_in_words(rows, 'contact_compressibility')}. The virial gives "
+        f"{_in_words(rows, 'virial_compressibility')}"
+    )
+    if p_values.min() >= 0.01 / len(rows):
+        return [f"{text}, and the two agree within errors."]
+    worst = study.name_of(rows.loc[p_values.idxmin()])
+    return [f"{text}, and the two differ beyond their errors{f' for {worst}' if worst else ''}."]
+
+
+def _order_in_words(study: StudyTables) -> list[str]:
+    sentences = []
+    for dimensions, rows in study.summary.dropna(subset="order").groupby("dimensions"):
+        name = "hexatic order |Ψ₆|" if dimensions == 2 else "bond order Q₆"
+        crystal = "1" if dimensions == 2 else "0.575"
+        if len(rows) == 1:
+            text = f"is {_in_words(rows, 'order')}"
+        else:
+            low, high = (
+                f"{measured(row['order'], row['order_error'])} ({study.name_of(row)})"
+                for row in (rows.loc[rows["order"].idxmin()], rows.loc[rows["order"].idxmax()])
+            )
+            text = f"goes from {low} to {high}"
+        sentences.append(f"The global {name} {text}; a perfect crystal has {crystal}.")
+    return sentences

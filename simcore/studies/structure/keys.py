@@ -1,0 +1,80 @@
+"""The keys of `kind: structure`."""
+
+import math
+from typing import Any, Self
+
+from pydantic import Field
+
+from simcore import limits
+from simcore.config.steady import SteadyPoint, tidy
+from simcore.engines import require_able
+from simcore.model.features import Feature
+from simcore.model.values import Axes, Count, Derived, derived
+from simcore.theory.scales import Scales
+
+_POSITIONS = 400_000  # sampled in all
+_LEAST_SAMPLES = 128  # per replicate: one in each block of a steady run
+_WINDOWS = 32  # of `lag_time`, over all replicates
+_SAMPLE_SECONDS = {2: 1e-5, 3: 3e-5}  # per particle
+
+
+class Keys(SteadyPoint):
+    """How particles are arranged in equilibrium, and how they move among one another."""
+
+    particles: Count = Field(400, le=limits.PARTICLES, description="The number of particles.")
+    periodic: bool | Axes = Field(
+        True,
+        description="`false` for walls, or the periodic axes, such as `{x: true}`. By default "
+        "`false` with a `file`, and on `lattice`.",
+    )
+    sample_time: Derived = derived(
+        "The time between samples of the positions. By default 4 collision times.",
+    )
+    lag_time: Derived = derived(
+        "How long displacements and velocities are followed. By default from 20 "
+        "collision times in a dilute gas to 200 in a dense one, or less if `duration` is short.",
+    )
+    list_collisions: bool = Field(
+        False, description="`edmd`, `all_pairs`: write a table of each collision after `relax`."
+    )
+
+    def normalise(self) -> None:
+        wraps = Feature.PERIODIC in self.spec.features and not self.file
+        if "periodic" not in self.model_fields_set and not wraps:
+            vars(self)["periodic"] = False
+        if self.list_collisions:
+            require_able(self.engine, {Feature.COLLISION_LIST}, key="list_collisions")
+        super().normalise()
+
+    @property
+    def lag_windows(self) -> int:
+        """How many times each replicate is followed for `lag_time`."""
+        return math.ceil(_WINDOWS / self.replicates)
+
+    def _sample_time(self, scales: Scales) -> float:
+        return self.sample_time or tidy(4 * scales.collision_time)
+
+    def cost(self, scales: Scales) -> float:
+        sample = (scales.particles + 100) * _SAMPLE_SECONDS[scales.dimensions]
+        return super().cost(scales) + sample / self._sample_time(scales)
+
+    def wanted_time(self, scales: Scales) -> float:
+        samples = max(min(_POSITIONS / scales.particles, 2000), _LEAST_SAMPLES * self.replicates)
+        return samples * self._sample_time(scales)
+
+    def derive(self, scales: Scales) -> dict[str, Any]:
+        derived = super().derive(scales)
+        windows = self.lag_windows
+        # A dense gas cages its particles, which then need more collisions to start diffusing.
+        usual = 20 * min(scales.rough_compressibility, 10) * scales.collision_time
+        return derived | {
+            "sample_time": self._sample_time(scales),
+            "lag_time": self.lag_time or tidy(min(usual, 4 * derived["duration"] / windows)),
+            "lag_windows": windows,
+        }
+
+    def simulated_time(self, scales: Scales, settled: Self) -> float:
+        # A short run costs as much as its samples do.
+        sampling = max(_LEAST_SAMPLES * settled.sample_time - settled.max_duration, 0)
+        extra = self.lag_windows * settled.lag_time + sampling * (self.sample_time is None)
+        return super().simulated_time(scales, settled) + self.replicates * extra

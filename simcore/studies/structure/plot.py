@@ -1,0 +1,192 @@
+"""g(r), order and its snapshots, layers at a wall, displacements and free flights."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+from simcore.measure.results import StudyTables
+from simcore.plotting.films import Box
+from simcore.plotting.theme import (
+    THEORY,
+    Series,
+    band,
+    each_series,
+    key,
+    log_x_if_wide,
+    panels,
+    plain,
+    points,
+    with_residuals,
+)
+
+_MOST_SNAPSHOTS = 4
+_DENSITY_KEYS = ("packing_fraction", "box", "box_x", "box_y", "box_z", "radius")
+
+
+def draw(study: StudyTables) -> Iterator[tuple[str, Figure]]:
+    summary, tables = study.summary, study.about["tables"]
+    ordered = summary.dropna(subset="order")
+    by_density = summary["packing_fraction"].round(12).nunique() > 1
+    if by_density and len(ordered):
+        yield "order", _order(study, ordered)
+    if len(ordered):
+        yield "snapshots", _snapshots(study, ordered)
+    if "pair_correlation" in tables:
+        yield "pair_correlation", _pair_correlation(study)
+        if by_density:
+            yield "contact", _contact(study)
+    if "wall_profile" in tables:
+        yield "wall_profile", _wall_profile(study)
+    yield "motion", _motion(study)
+    if "free_flights" in tables:
+        yield "free_flights", _free_flights(study)
+
+
+def _against_density(study: StudyTables, rows: pd.DataFrame, figure: Figure) -> Iterator[Series]:
+    along = [name for name in study.swept if name in _DENSITY_KEYS] or ["particles"]
+    return each_series(study, rows.sort_values("packing_fraction", kind="stable"), figure, along)
+
+
+def _each_point(study: StudyTables, table: str, figure: Figure) -> Iterator[tuple[Series, Any]]:
+    """Each point's curve, with its row of the summary."""
+    summary = study.summary.set_index("run")
+    for series in each_series(study, study.with_sweep(table), figure):
+        yield series, summary.loc[series.rows["run"].iloc[0]]
+
+
+def _order(study: StudyTables, ordered: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels()
+    for series in _against_density(study, ordered, figure):
+        rows, x = series.rows, series.rows["packing_fraction"]
+        points(
+            axes, series, x, rows["order"], rows["order_error"], linestyle="-", label=series.label
+        )
+        hollow = {"linestyle": "--", "markerfacecolor": "white", "label": None}
+        points(axes, series, x, rows["local_order"], rows["local_order_error"], **hollow)
+    key(axes, "global: of the mean over particles")
+    key(axes, "local: mean of each particle's own", "--")
+    axes.set(xlabel="packing fraction φ", ylabel="sixfold bond order", ylim=(0, 1))
+    axes.legend()
+    return figure
+
+
+def _snapshots(study: StudyTables, ordered: pd.DataFrame) -> Figure:
+    chosen = np.linspace(0, len(ordered) - 1, min(len(ordered), _MOST_SNAPSHOTS)).round()
+    shown = ordered.iloc[chosen.astype(int)].to_dict("records")
+    flat = [point["dimensions"] == 2 for point in shown]
+    colourings: list[tuple[str, str, Any, Normalize]] = [
+        ("local_order", "local order", "viridis", Normalize(0, 1 if any(flat) else 0.6))
+    ]
+    if all(flat):
+        colourings.append(
+            (
+                "orientation",
+                "bond angle  [°]",
+                sns.color_palette("husl", as_cmap=True),
+                Normalize(-30, 30),
+            )
+        )
+    if len(shown) == 1:
+        figure, axes = panels(columns=len(colourings))
+    else:
+        height = len(colourings) * min(9.0 / len(shown), 3.4)
+        figure, axes = panels(len(shown), len(colourings), height)
+    frames = [study.raw(point["run"], "snapshot") for point in shown]
+    for index, (column, label, cmap, norm) in enumerate(colourings):
+        row = axes[index * len(shown) :][: len(shown)]
+        for panel, point, frame in zip(row, shown, frames, strict=True):
+            if len(frame) < point["particles"]:
+                point = point | {"box_x": frame["x"].max(), "box_y": frame["y"].max()}
+            box = Box(panel, point, cmap=cmap, norm=norm)
+            box.show(frame, frame[column], "" if index else plain(study.name_of(point)))
+        figure.colorbar(box.disks, ax=row, label=label, shrink=0.8, pad=0.02)
+    return figure
+
+
+def _pair_correlation(study: StudyTables) -> Figure:
+    figure, (axes,) = panels()
+    for series, point in _each_point(study, "pair_correlation", figure):
+        band(axes, series, series.rows["distance"], series.rows["g"], series.rows["g_error"])
+        points(axes, series, 1, point["contact_value"], point["contact_value_error"], label=None)
+    axes.axhline(1, color="0.55", linestyle="--", label="ideal gas", zorder=1)
+    key(axes, "extrapolated to contact", "", marker="o")
+    axes.set(xlabel="distance r  [diameters]", ylabel="pair correlation g(r)", ylim=(0, None))
+    axes.legend(ncols=2)
+    return figure
+
+
+def _contact(study: StudyTables) -> Figure:
+    figure, main, below = with_residuals()
+    for series in _against_density(study, study.summary.dropna(subset="contact_value"), figure):
+        rows = series.rows
+        x, virial = rows["packing_fraction"], rows["virial_compressibility"]
+        z, error = rows["contact_compressibility"], rows["contact_compressibility_error"]
+        points(main, series, x, z, error, label=series.label or "from g(r) at contact")
+        main.plot(x, virial, color=series.colour)
+        percent = 100 / virial
+        excess, error = rows["contact_excess"] * percent, rows["contact_excess_error"] * percent
+        points(below, series, x, excess, error)
+    key(main, "from the virial")
+    main.set(ylabel="compressibility factor Z = P / nT")
+    main.legend()
+    below.set(xlabel="packing fraction φ", ylabel="contact − virial  [%]")
+    log_x_if_wide(below, study.summary["packing_fraction"])
+    return figure
+
+
+def _wall_profile(study: StudyTables) -> Figure:
+    figure, (axes,) = panels()
+    for series, point in _each_point(study, "wall_profile", figure):
+        rows = series.rows
+        band(axes, series, rows["gap"], rows["density"], rows["density_error"])
+        points(axes, series, 0, point["compressibility"], label=None)
+    axes.axhline(1, color="0.55", linestyle="--", zorder=1)
+    key(axes, "Z from the wall pressure", "", marker="o")
+    axes.set(xlabel="gap to the wall  [diameters]", ylabel="density / mean", ylim=(0, None))
+    axes.legend(ncols=2)
+    return figure
+
+
+def _motion(study: StudyTables) -> Figure:
+    figure, (spread, memory) = panels(columns=2)
+    for series, point in _each_point(study, "motion", figure):
+        rows = series.rows
+        moved = rows[rows["mean_square_displacement"] > 0]
+        square, error = (moved[f"mean_square_displacement{end}"] for end in ("", "_error"))
+        band(spread, series, moved["lag"], square, error)
+        # Where nothing collides, the window is the only scale of time.
+        collisions = rows["lag"] * (point["collision_rate"] or 1 / point["lag_time"])
+        value, error = (rows[f"velocity_autocorrelation{end}"] for end in ("", "_error"))
+        band(memory, series, collisions, value, error)
+        memory.plot(collisions, rows["velocity_autocorrelation_theory"], ":", color=THEORY)
+    if (study["motion"]["mean_square_displacement"] > 0).any():
+        spread.set(xscale="log", yscale="log")
+    spread.set(xlabel="lag  [time]", ylabel="mean square displacement  [length²]")
+    key(memory, "Enskog", ":")
+    memory.axhline(0, color=THEORY, linewidth=0.8)
+    memory.set(xlabel="lag  [mean free times]", ylabel="velocity autocorrelation")
+    memory.set_xlim(0, min(memory.get_xlim()[1], 20))
+    memory.legend(ncols=2)
+    return figure
+
+
+def _free_flights(study: StudyTables) -> Figure:
+    figure, main, below = with_residuals()
+    for series, point in _each_point(study, "free_flights", figure):
+        rate = point["collision_rate"] or np.nan
+        rows = series.rows[(series.rows["density"] > 0) & (series.rows["density_theory"] > 0)]
+        x, density, error = rows["time"] * rate, rows["density"], rows["density_error"]
+        points(main, series, x, density / rate, error / rate, markersize=3)
+        theory = rows["density_theory"]
+        points(below, series, x, density / theory - 1, error / theory, markersize=3)
+    x = np.linspace(0, max(main.get_xlim()[1], 1), 2)
+    main.plot(x, np.exp(-x), color=THEORY, label="exponential")
+    main.set(ylabel="probability density", yscale="log")
+    main.legend(ncols=2)
+    below.set(xlabel="free flight  [mean free times]", ylabel="ratio − 1")
+    return figure

@@ -1,0 +1,144 @@
+"""Sample how the particles are arranged in the steady state, and then follow how they move."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from simcore.engines.base import Engine
+from simcore.measure.arrangement import Layers, Pairs, bond_order
+from simcore.measure.frames import PICTURED, read_frame
+from simcore.measure.job import Job
+from simcore.measure.journal import Values
+from simcore.measure.motion import choose_lags, flight_edges, follow, listing_time
+from simcore.measure.pressure import pressures, totals
+from simcore.measure.statistics import batch_correlation, batches
+from simcore.measure.steady import Series, measure
+from simcore.model.state import Floats
+from simcore.studies.structure.keys import Keys
+from simcore.theory.scales import Scales
+
+
+def run(job: Job[Keys]) -> None:
+    observer = Observer(job)
+    main = "contact_value" if observer.pairs else "collision_rate"
+    watch = ["collision_rate", *(["order", "local_order"] if observer.has_bonds else [])]
+    steady = measure(job, observer.observe, main, watch)
+    if observer.has_bonds:
+        # Near melting, order forgets its past far more slowly than anything else does.
+        job.results["converged"] &= bool(batch_correlation(steady["order"]) < 0.6)
+        job.write("snapshot", **job.step(_snapshot, observer.sims[0]))
+    if observer.pairs:
+        _write_curve(job, "pair_batches", steady, "g", distance=1 + observer.pairs.centres)
+    if observer.layers:
+        _write_curve(job, "wall_batches", steady, "density", gap=observer.layers.centres)
+    _follow_motion(job, observer.sims)
+
+
+class Observer:
+    """Measures whatever has a meaning for this gas, box and engine."""
+
+    def __init__(self, job: Job[Keys]) -> None:
+        self._job, scales = job, job.scales
+        self.sims: list[Engine] = []  # by replicate, which is the order that `measure` runs them in
+        self.has_bonds = scales.hard and scales.particles > 2
+        diameter = 2 * job.step(lambda: {"radius": job.initial_state(0).radius.max()})["radius"]
+        pairs = Pairs(scales, diameter) if scales.hard and scales.particles > 1 else None
+        layers = Layers(scales, diameter) if scales.wall_area else None
+        # A box can be too narrow for a single bin.
+        self.pairs = pairs if pairs and len(pairs.centres) else None
+        self.layers = layers if layers and len(layers.centres) else None
+        self._ideal = self.pairs.ideal() if self.pairs else np.empty(0)
+
+    def observe(self, sim: Engine, duration: Fraction) -> Values:
+        job = self._job
+        if sim not in self.sims:
+            self.sims.append(sim)
+        before = job.step(totals, sim)
+        means = self._sample(sim, duration)
+        after = job.step(totals, sim)
+        rates = {name: (after[name] - before[name]) / float(duration) for name in after}
+        return pressures(job.scales, rates) | means
+
+    def _sample(self, sim: Engine, duration: Fraction) -> Values:
+        job = self._job
+        count = max(round(duration / job.point.sample_time), 1)
+        advance = self._advance_and_list if job.point.list_collisions else job.advance
+        total: Values = {}
+        for _ in range(count):
+            advance(sim, duration / count)
+            total = {
+                name: total.get(name, 0) + now for name, now in job.step(self._read, sim).items()
+            }
+        return {name: value / count for name, value in total.items()}
+
+    def _advance_and_list(self, sim: Any, duration: Fraction) -> None:
+        """Write the collisions out often enough to keep memory small."""
+        job = self._job
+        job.step(lambda: sim.record_collisions())
+        pieces = int(duration / listing_time(job.scales)) + 1
+        for _ in range(pieces):
+            job.advance(sim, duration / pieces)
+            job.write("collisions", replicate=self.sims.index(sim), **job.step(_collisions, sim))
+
+    def _read(self, sim: Engine) -> Values:
+        state = sim.state
+        values: Values = {}
+        if self.pairs:
+            counts = self.pairs.count(state)
+            g = counts / self._ideal
+            pressure = _pressure_from_contacts(self._job.scales, counts[0])
+            values |= {"g": g[1:], "contact_value": g[0], "contact_pressure": pressure}
+        if self.layers:
+            density = self.layers.relative_density(state)
+            values |= {"density": density[1:], "wall_density": density[0]}
+        if self.has_bonds:
+            bonds = bond_order(state)
+            values |= {"order": _norm(bonds.mean(axis=0)), "local_order": _norm(bonds).mean()}
+        return values
+
+
+def _pressure_from_contacts(scales: Scales, contacts: float) -> float:
+    """In equilibrium the virial grows at T times the pairs per unit of ln r at contact."""
+    rates = dict.fromkeys(("impulse", "collisions", "outbound"), 0.0)
+    pressure = pressures(scales, rates | {"virial": scales.temperature * contacts})
+    return float(pressure["virial_pressure"])
+
+
+def _norm(bonds: Any) -> Any:
+    return np.sqrt(np.sum(np.abs(bonds) ** 2, axis=-1))
+
+
+def _collisions(sim: Any) -> Values:
+    taken = sim.take_collisions()
+    first, second = np.sort([taken["first"], taken["second"]], axis=0).astype(np.int32)
+    return {**taken, "first": first, "second": second}
+
+
+def _snapshot(sim: Engine) -> Values:
+    """The state with each particle's order. Of a large gas, the corner at the origin."""
+    state = sim.state
+    bonds = bond_order(state)
+    angle = np.angle(bonds[:, 0], deg=True) / 6 if state.dimensions == 2 else np.nan * state.radius
+    columns = read_frame(sim) | {"local_order": _norm(bonds), "orientation": angle}
+    rows = np.sort(np.argsort((state.positions / state.box).max(axis=1), kind="stable")[:PICTURED])
+    return {name: values[rows] for name, values in columns.items()}
+
+
+def _write_curve(job: Job[Keys], table: str, steady: Series, name: str, **axis: Floats) -> None:
+    means = batches(steady[name])
+    replicate, batch, _ = np.indices(means.shape)
+    job.write(table, replicate=replicate, batch=batch, **axis, **{name: means})
+
+
+def _follow_motion(job: Job[Keys], sims: list[Engine]) -> None:
+    point, scales = job.point, job.scales
+    lags, edges = choose_lags(scales, point.lag_time), flight_edges(scales, point.lag_time)
+    for replicate, sim in enumerate(sims):
+        for window in range(point.lag_windows):
+            index = {"replicate": replicate, "window": window}
+            means = job.step(follow, sim, scales, lags)
+            if "rate" in means:
+                rates = {name: means.pop(name) for name in ("rate", "total_rate")}
+                job.write("flight_windows", **index, time=(edges[:-1] + edges[1:]) / 2, **rates)
+            job.write("motion_windows", **index, lag=lags, **means)

@@ -1,0 +1,73 @@
+"""Starting Snakemake, or one job, as a user's shell would."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import yaml
+
+from simcore.pipeline.plan import make_plan
+
+ROOT = Path(__file__).parents[2]
+SMALL = Path(__file__).with_name("small.yaml")
+
+
+def snakemake_command(*arguments, project=ROOT):
+    return [sys.executable, "-m", "snakemake", "-s", str(project / "Snakefile"), *arguments]
+
+
+def snakemake(folder, *arguments, project=ROOT, status=0):
+    """All that Snakemake printed."""
+    command = snakemake_command(*arguments, project=project)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def planned(folder, *arguments, project=ROOT):
+    """How many jobs of each rule a dry run lists."""
+    printed = snakemake(folder, "--dry-run", *arguments, project=project)
+    rules = re.findall(r"^(?:local)?rule (\w+):$", printed, re.MULTILINE)
+    assert rules or "Nothing to be done" in printed, printed
+    return {rule: rules.count(rule) for rule in rules if rule != "all"}
+
+
+def write_config(folder, studies, **settings):
+    (folder / "config").mkdir(parents=True, exist_ok=True)
+    (folder / "config" / "config.yaml").write_text(yaml.safe_dump({"studies": studies, **settings}))
+
+
+def task_of(**keys):
+    (run,) = make_plan({"studies": {"study": keys}}).runs.values()
+    return json.loads(json.dumps(run.task))
+
+
+def start_job(folder, task, interval=60, threads=1, before=(), entry=("-m", "simcore.experiments")):
+    """A simulation job that writes to `folder`/run, and logs to `folder`/job.log."""
+    (folder / "task.json").write_text(json.dumps(task))
+    arguments = ["run/run.parquet", "job.log", str(threads), str(interval)]
+    with (folder / "task.json").open() as instruction, (folder / "terminal").open("w") as terminal:
+        command = [*before, sys.executable, *entry, *arguments]
+        return subprocess.Popen(command, cwd=folder, stdin=instruction, stderr=terminal)
+
+
+def run_job(folder, task, status=0, **options):
+    """What the job printed."""
+    with start_job(folder, task, **options) as job:
+        assert job.wait() == status, (folder / "terminal").read_text()
+    return (folder / "terminal").read_text()
+
+
+def wait_until(condition, process):
+    while not condition():
+        assert process.poll() is None, "the process ended too soon"
+        time.sleep(0.001)
+
+
+def tables(folder):
+    found = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.parquet")}
+    assert found
+    return found
