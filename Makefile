@@ -4,14 +4,25 @@ CORES ?= 8
 BIN := $(VENV)/bin
 READY := $(VENV)/ready
 
-.PHONY: study test lint venv
+# A file's tests stay in one process, as they share its fixtures.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+.PHONY: study test test-long test-all validate lint venv
 
 study: $(READY)
 	$(BIN)/snakemake --cores $(CORES)
 
-# A file's tests stay in one process, as they share its fixtures.
 test: $(READY)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) -m "not slow"
+
+test-long: $(READY)
+	$(PYTEST) -m slow
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m "not slow" tests/engines tests/initial tests/model
+
+test-all: test test-long
+
+validate: $(READY)
+	$(BIN)/python -m tests.validation
 
 lint: $(READY)
 	$(BIN)/ruff check .

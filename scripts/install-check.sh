@@ -36,3 +36,11 @@ check() {
 check wheel dist/*.whl
 check git "git+$("$python" -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).as_uri())' "$root")"
 "$python" "$root/scripts/same_results.py" "wheel study/results" "git study/results"
+
+# The manual's kinds of one's own, from `simcore new` to a report.
+printf '#!/bin/sh\nexec "$(dirname "$0")/python" -m snakemake "$@"\n' >wheel-venv/bin/snakemake
+chmod +x wheel-venv/bin/snakemake
+"$work/wheel-venv/bin/python" "$root/tests/manual.py" docs/extending.md
+grep -q "The height lies between" <(wheel-venv/bin/python -c \
+    'import simcore; print(simcore.load_study("floor", "lab/results").about["answer"])')
+grep -q "How fast does a gas leave its corner" lab/results/report.html

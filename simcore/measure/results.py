@@ -37,6 +37,12 @@ class RunTables(Generic[P]):
         self.setup = point.setup(scales.periodic)
         self.results: dict[str, Any] = self["run"].to_dict("records")[0]
 
+    @property
+    def freedom(self) -> int:
+        """The degrees of freedom. A diffuse wall exchanges momentum along periodic axes too."""
+        scales = self.scales
+        return scales.degrees_of_freedom + sum(scales.periodic) * (not self.setup.isolated)
+
     def __contains__(self, table: str) -> bool:
         return (self.folder / f"{table}.parquet").is_file()
 

@@ -1,4 +1,3 @@
-import itertools
 import signal
 from fractions import Fraction
 from pathlib import Path
@@ -10,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import simcore
 from simcore import AllPairs, State, Wall
-from simcore.engines.all_pairs import dynamics
+from simcore.engines.all_pairs import textbook
 from simcore.engines.kernels.legality import require_legal
 from simcore.errors import JammedError
 
@@ -90,13 +89,14 @@ def test_all_precisions_follow_one_trajectory_between_diffuse_walls():
 
 @pytest.mark.parametrize("periodic", [False, True])
 def test_screening_pairs_changes_nothing(monkeypatch, periodic):
-    def every_pair(sketch, radius, box, periodic, horizon, i, j):
-        pairs = itertools.combinations(range(len(radius)), 2)
-        return next((pair for pair in pairs if pair > (i, j)), (-1, -1))
+    def everyone(sketch, i, horizon):
+        later = range(i + 1, len(sketch.near))
+        sketch.near[: len(later)] = later
+        return len(later)
 
     screened, plain = AllPairs(grid(periodic=periodic), 60), AllPairs(grid(periodic=periodic), 60)
     screened.advance(30)
-    monkeypatch.setattr(dynamics, "next_close_pair", every_pair)
+    monkeypatch.setattr(textbook, "find_near", everyone)
     plain.advance(30)
     assert everything(plain) == everything(screened)
 

@@ -1,7 +1,7 @@
 """Starting Snakemake, or one job, as a user's shell would."""
 
-import json
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml
 
-from simcore.pipeline.plan import make_plan
+from simcore.pipeline.briefing import study_task
 
 ROOT = Path(__file__).parents[2]
 SMALL = Path(__file__).with_name("small.yaml")
@@ -40,18 +40,17 @@ def write_config(folder, studies, **settings):
     (folder / "config" / "config.yaml").write_text(yaml.safe_dump({"studies": studies, **settings}))
 
 
-def task_of(**keys):
-    (run,) = make_plan({"studies": {"study": keys}}).runs.values()
-    return json.loads(json.dumps(run.task))
+def run_folder(folder, task):
+    return folder / task.runs[0].id
 
 
-def start_job(folder, task, interval=60, threads=1, before=(), entry=("-m", "simcore.experiments")):
-    """A simulation job that writes to `folder`/run, and logs to `folder`/job.log."""
-    (folder / "task.json").write_text(json.dumps(task))
-    arguments = ["run/run.parquet", "job.log", str(threads), str(interval)]
-    with (folder / "task.json").open() as instruction, (folder / "terminal").open("w") as terminal:
+def start_job(folder, task, interval=60, before=(), entry=("-m", "simcore.pipeline.simulate")):
+    """A simulation job that writes to its `run_folder`, and logs to `folder`/job.log."""
+    tasks = study_task(task).write(folder)
+    arguments = [f"{task.runs[0].id}/record.json", "job.log", tasks, str(interval)]
+    with (folder / "terminal").open("w") as terminal:
         command = [*before, sys.executable, *entry, *arguments]
-        return subprocess.Popen(command, cwd=folder, stdin=instruction, stderr=terminal)
+        return subprocess.Popen(command, cwd=folder, stderr=terminal)
 
 
 def run_job(folder, task, status=0, **options):
@@ -71,3 +70,20 @@ def tables(folder):
     found = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.parquet")}
     assert found
     return found
+
+
+def edited_project(folder, source, addition):
+    """A copy of simcore, with `addition` at the end of one file."""
+    project = folder / "project"
+    for part in ("simcore", "workflow", "profiles"):
+        shutil.copytree(ROOT / part, project / part, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "Snakefile", project)
+    with (project / source).open("a") as file:
+        file.write(addition)
+    return project
+
+
+def simulated(folder):
+    """The runs for which any job has so far simulated."""
+    logs = folder.glob("logs/simulate/*.log")
+    return {log.stem for log in logs if "simulating" in log.read_text()}

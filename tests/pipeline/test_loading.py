@@ -79,6 +79,7 @@ def test_a_new_study_folder_plans_the_default_studies(tmp_path):
     assert planned(tmp_path, project=tmp_path)["simulate"] == len(default.runs)
 
 
+@pytest.mark.slow
 def test_the_workflow_is_a_module_with_a_config_and_a_prefix(tmp_path):
     (tmp_path / "Snakefile").write_text(
         """
@@ -114,3 +115,24 @@ def test_planning_loads_no_numerical_library():
         "print(*{'numpy', 'numba', 'pandas', 'pyarrow'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, SMALL], text=True).split() == []
+
+
+@pytest.mark.parametrize("passed", ["    config: config\n", ""], ids=["its config", "no config"])
+def test_a_hosts_own_config_is_none_of_the_modules_business(tmp_path, passed):
+    studies = "studies: {a: {kind: evolve}}\n"
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config" / "config.yaml").write_text(f"samples: [a, b]\n{studies}")
+    (tmp_path / "more.yaml").write_text("mode: 0644\n")
+    (tmp_path / "Snakefile").write_text(
+        'configfile: "config/config.yaml"\nfrom simcore.project import SNAKEFILE\n'
+        f"module gas:\n    snakefile: SNAKEFILE\n{passed}use rule * from gas as gas_*\n"
+    )
+    jobs = planned(tmp_path, "gas_all", "--configfile", "more.yaml", project=tmp_path)
+    assert jobs["gas_simulate"] == 1
+
+
+@pytest.mark.parametrize("given", [(), ("--configfile", "config/config.yaml")])
+def test_a_study_may_be_named_like_a_date(tmp_path, given):
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config" / "config.yaml").write_text("studies: {2026-12-26: {kind: evolve}}")
+    assert "results/2026-12-26/summary.parquet" in snakemake(tmp_path, "--dry-run", *given)

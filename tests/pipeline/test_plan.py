@@ -101,7 +101,7 @@ def test_an_option_multiplies_only_the_engine_that_has_it():
         ("box: [[30, 20]]", "'box'.*{x: 1, y: 2}"),
         ("species: {a: {mas: 2}}", "'species.a.mas'.*did you mean 'mass'"),
         ("engine: EDMD", "'engine'.*'edmd'"),
-        ("engine: lattice, periodic: true", "'engine'.*between walls"),
+        ("engine: lattice, periodic: true", "'engine'.*a periodic axis: use edmd"),
         ("engine: dsmc, omega: 1", "'omega': needs dimensions"),
         ("engine: dsmc, cell_size: 1e-9", "'cell_size'.*limit"),
         ("engine: all_pairs, bits: 1e6", "'bits'.*limit"),

@@ -2,12 +2,23 @@
 
 import csv
 import html
+import os
+import re
 import shutil
 
 import pytest
 
 import simcore
-from tests.pipeline.running import ROOT, planned, snakemake, tables, write_config
+from simcore.errors import StorageError
+from simcore.pipeline.simulate import provide
+from tests.pipeline.running import (
+    edited_project,
+    planned,
+    simulated,
+    snakemake,
+    tables,
+    write_config,
+)
 
 AWKWARD = """=it's "a" {b} <i>c $(touch x) `touch y` 5%"""
 DISKS = f"{AWKWARD}.csv"
@@ -44,20 +55,11 @@ def folder(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "copy", symlinks=True)
 
 
-def edited_project(tmp_path, source):
-    project = tmp_path / "project"
-    for part in ("simcore", "workflow", "profiles"):
-        shutil.copytree(ROOT / part, project / part, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "Snakefile", project)
-    with (project / source).open("a") as file:
-        file.write("# edited\n")
-    return project
-
-
 def test_a_second_run_has_nothing_to_do(finished):
     assert "Nothing to be done" in snakemake(finished, "--cores", "8")
 
 
+@pytest.mark.slow
 def test_one_core_gives_the_same_bits_as_eight(finished, tmp_path):
     snakemake(prepare(tmp_path), "--cores", "1", "--until", "aggregate")
     assert tables(tmp_path / "results") == tables(finished / "results")
@@ -65,7 +67,7 @@ def test_one_core_gives_the_same_bits_as_eight(finished, tmp_path):
 
 @pytest.mark.parametrize("markers", ["kept", "deleted", "made again"])
 def test_adding_a_value_runs_only_the_new_points(folder, markers):
-    compiled = folder / "results" / "runs" / ".compiled"
+    compiled = folder / "results" / "runs" / ".kernels"
     if markers == "deleted":
         shutil.rmtree(compiled)
     if markers == "made again":
@@ -84,15 +86,95 @@ def test_a_seed_on_the_command_line_reruns_every_point(folder):
 
 
 @pytest.mark.parametrize(
-    ("source", "jobs"),
+    ("source", "addition", "jobs"),
     [
-        ("simcore/figures/pressure.py", {"plot": 1, "report": 1}),
-        ("simcore/engines/dsmc/flight.py", {"compile": 1, "simulate": 1, **AFTER_ONE_STUDY}),
-        ("simcore/experiments/compile.py", {}),
+        ("simcore/engines/dsmc/flight.py", "# a comment\n", {}),
+        ("simcore/studies/pressure/plot.py", "EDITED = 1\n", {"plot": 1, "report": 1}),
+        ("simcore/engines/dsmc/flight.py", "EDITED = 1\n", AFTER_ONE_STUDY),
+        (
+            "simcore/engines/dsmc/spec.py",
+            "from simcore.model.revisions import Revision\n"
+            "SPEC.revisions = (Revision(99, 'wrong', lambda point, _: point.particles == 30),)",
+            {"simulate": 1, "aggregate": 2, "plot": 2, "report": 1},
+        ),
+    ],
+    ids=["comment", "figure", "kernel", "revision"],
+)
+def test_only_a_revision_makes_edited_code_simulate_again(folder, tmp_path, source, addition, jobs):
+    found = planned(folder, project=edited_project(tmp_path, source, addition))
+    assert found == jobs
+
+
+@pytest.mark.slow
+def test_runs_by_other_code_are_owned_up_to_and_the_command_given_redoes_them(folder, tmp_path):
+    project = edited_project(tmp_path, "simcore/measure/pressure.py", "EDITED = 1\n")
+    report, line = folder / "results" / "report.html", "2 stored runs came from other code"
+    shutil.rmtree(folder / "logs")
+    printed = snakemake(folder, "--cores", "2", project=project)
+    assert printed.count(line) == report.read_text().count(line) == 1
+    assert not simulated(folder)
+    snakemake(folder, *re.search(r"run `snakemake (.*)`", printed)[1].split(), project=project)
+    assert len(simulated(folder)) == 3
+    assert "other code" not in report.read_text()
+
+
+@pytest.mark.parametrize("edited", ["nothing", "a key", "the file"])
+def test_a_copy_without_snakemakes_records_still_sees_edits(finished, tmp_path, edited):
+    copy = shutil.copytree(
+        finished, tmp_path / "copy", symlinks=True, ignore=shutil.ignore_patterns(".snakemake")
+    )
+    if edited == "a key":
+        write_config(copy, STUDIES | {"pressure": PRESSURE | {"engine": "dsmc"}})
+    if edited == "the file":
+        (copy / DISKS).write_text("x,y,vx,vy\n2,3,1,0.5\n7,6,-1,0.25\n")
+        os.utime(copy / DISKS, (0, 0))
+    jobs = {"nothing": {}, "a key": AFTER_ONE_STUDY, "the file": {"simulate": 1, **AFTER_ONE_STUDY}}
+    assert planned(copy) == jobs[edited]
+
+
+@pytest.mark.parametrize(
+    ("lost", "jobs"),
+    [
+        ("runs/pressure-dsmc-*/blocks.parquet", {"simulate": 1, **AFTER_ONE_STUDY}),
+        ("runs/pressure-dsmc-*/run.parquet", {"simulate": 1, **AFTER_ONE_STUDY}),
+        ("pressure/fit.parquet", AFTER_ONE_STUDY),
+        ("pressure/figures/*.png", {"plot": 1, "report": 1}),
     ],
 )
-def test_editing_code_reruns_only_what_uses_it(folder, tmp_path, source, jobs):
-    assert planned(folder, project=edited_project(tmp_path, source)) == jobs
+def test_a_deleted_file_is_made_again_and_never_passed_over(folder, lost, jobs):
+    next((folder / "results").glob(lost)).unlink()
+    if "simulate" in jobs:
+        with pytest.raises(StorageError, match="is missing: run snakemake"):
+            simcore.load_study("pressure", folder / "results")["blocks"]
+    assert planned(folder) == jobs
+
+
+def test_what_snakemake_deletes_after_a_failure_costs_no_simulation(folder):
+    before = tables(folder / "results" / "runs")
+    for record in folder.glob("results/runs/*/record.json"):
+        record.unlink()
+    assert "simulate" not in planned(folder)
+    # As when a group is tried again, within one run of Snakemake.
+    run = next(folder.glob("results/runs/pressure-edmd-*"))
+    (run / "record.json").unlink()
+    task = next(each for each in run.parent.glob(".tasks/*") if run.name in each.read_text())
+    written = (run / "run.parquet").stat().st_mtime_ns
+    provide(run / "record.json", task, "60")
+    assert (run / "record.json").exists()
+    assert (run / "run.parquet").stat().st_mtime_ns == written
+    assert tables(folder / "results" / "runs") == before
+
+
+def test_one_points_table_can_be_asked_for_and_forced_by_name(folder):
+    table = next(folder.glob("results/runs/pressure-edmd-*")).relative_to(folder) / "run.parquet"
+    before = (folder / table).read_bytes()
+    for arguments, remove in [((), True), (("--force",), False)]:
+        shutil.rmtree(folder / "logs")
+        if remove:
+            shutil.rmtree(folder / table.parent)
+        snakemake(folder, str(table), "--cores", "1", *arguments)
+        assert (folder / table).read_bytes() == before
+        assert simulated(folder) == {table.parent.name}
 
 
 def test_editing_an_input_file_reruns_its_points(folder):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from simcore.studies.pressure import analyse
 from simcore.studies.speeds.analyse import goodness_of_fit
 from tests.studies.error_bars import CASES, FOUR_DISKS, FOUR_DISKS_PRESSURE, pulls
 
@@ -18,7 +19,10 @@ def test_pressure_is_proportional_to_temperature(run_study):
     assert abs(line["slope"] - FOUR_DISKS_PRESSURE) < 3.5 * line["slope_error"] < 0.1
     assert abs(line["intercept"]) < 3.5 * line["intercept_error"]
     assert line["chi_square"] > 1e-3, "each temperature must be a run of its own"
-    assert "proportional" in study.about["answer"][0]
+    assert study.about["answer"][0].endswith(": pressure is proportional to temperature.")
+    study.summary["pressure"] += 20 * study.summary["pressure_error"].min()
+    study.loaded |= analyse.fit(study)
+    assert "further from proportionality" in analyse.answer(study)[0]
 
 
 @pytest.mark.parametrize(("keys", "truth"), CASES.values(), ids=CASES)

@@ -1,4 +1,3 @@
-import json
 import math
 
 import numpy as np
@@ -9,11 +8,11 @@ import simcore
 from simcore.errors import ConfigError
 from simcore.measure.journal import Journal
 from simcore.pipeline.plan import make_plan
-from simcore.pipeline.simulate import simulate
 from simcore.studies.reversal.analyse import median
 from simcore.studies.reversal.fits import crossing
 from simcore.studies.reversal.pictures import choose
 from simcore.studies.reversal.run import spatial_entropy
+from tests.studies.running import simulate_alone
 
 SMALL = {"kind": "reversal", "particles": 16, "replicates": 3, "frames": 3}
 
@@ -105,14 +104,13 @@ def test_a_displacement_that_cannot_fit_is_refused():
 
 
 def test_an_interrupted_echo_resumes_to_the_same_tables(tmp_path, monkeypatch):
-    (run,) = make_plan({"studies": {"echo": SMALL | {"perturbation": 1e-6}}}).runs.values()
-    task = json.loads(json.dumps(run.task))
-    simulate(task, tmp_path / "whole" / "run.parquet", "1")
+    keys = SMALL | {"perturbation": 1e-6}
+    simulate_alone(tmp_path / "whole", **keys)
     step, fresh = Journal.step, []
 
-    def step_or_die(journal, work):
+    def step_or_die(journal, label, work):
         fresh.append(not journal.replaying)
-        values = step(journal, work)
+        values = step(journal, label, work)
         if fresh[-1] and sum(fresh) % 47 == 0:
             journal._checkpoint()
             raise KeyboardInterrupt
@@ -121,9 +119,9 @@ def test_an_interrupted_echo_resumes_to_the_same_tables(tmp_path, monkeypatch):
     monkeypatch.setattr(Journal, "step", step_or_die)
     for _ in range(3):
         with pytest.raises(KeyboardInterrupt):
-            simulate(task, tmp_path / "cut" / "run.parquet", "1")
+            simulate_alone(tmp_path / "cut", **keys)
     monkeypatch.undo()
-    simulate(task, tmp_path / "cut" / "run.parquet", "1")
+    simulate_alone(tmp_path / "cut", **keys)
     assert not all(fresh)
     for table in ("echoes", "history", "twins"):
         whole, cut = (pd.read_parquet(tmp_path / f / f"{table}.parquet") for f in ("whole", "cut"))

@@ -10,7 +10,7 @@ from simcore.errors import ConfigError
 from simcore.measure import journal, motion
 from simcore.measure.arrangement import Gaps, Pairs, bond_order
 from simcore.pipeline.plan import make_plan
-from simcore.pipeline.simulate import simulate
+from tests.studies.running import simulate_alone
 
 QUICK = {"kind": "structure", "particles": 40, "packing_fraction": 0.3, "replicates": 1}
 MIXTURE = {"small": {"share": 3}, "big": {"radius": 1.1, "mass": 3}}
@@ -168,14 +168,13 @@ def test_an_engine_that_cannot_list_collisions_is_refused(engine):
 
 
 def test_an_interrupted_run_resumes_bit_for_bit(tmp_path, monkeypatch):
-    run = run_of(duration=20, list_collisions=True, periodic={"x": True})
-    task = json.loads(json.dumps(run.task))
-    simulate(task, tmp_path / "whole" / "run.parquet", "1")
+    keys = QUICK | {"duration": 20, "list_collisions": True, "periodic": {"x": True}}
+    simulate_alone(tmp_path / "whole", **keys)
 
     step, stops = journal.Journal.step, [300]
 
-    def dying(self, work):
-        values = step(self, work)
+    def dying(self, label, work):
+        values = step(self, label, work)
         in_motion = "velocity_product" in values and not self.replaying and self._steps % 20 == 0
         if (self._steps in stops or in_motion) and self._steps > self._recorded:
             self._checkpoint()
@@ -186,7 +185,7 @@ def test_an_interrupted_run_resumes_bit_for_bit(tmp_path, monkeypatch):
     interruptions, output = 0, tmp_path / "cut" / "run.parquet"
     while not output.exists():
         try:
-            simulate(task, output, "1")
+            simulate_alone(output.parent, **keys)
         except KeyboardInterrupt:
             interruptions += 1
     assert interruptions >= 2

@@ -27,7 +27,10 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     history, scales = run["history"], run.scales
     times = history["time"].to_numpy()[: run.point.frames]
     series = {name: history[name].to_numpy().reshape(-1, len(times)) for name in _FOLLOWED}
-    settled = equilibrium_fourth_moment(scales.dimensions, scales.degrees_of_freedom)
+    settled = equilibrium_fourth_moment(scales.dimensions, run.freedom)
+    settled, h = (
+        (np.nan, np.nan) if run.setup.driven else (settled, equilibrium_h(scales.dimensions))
+    )
     curves = with_errors(**{name: across(values) for name, values in series.items()})
     # A gas that starts in equilibrium has no relaxation to time.
     away = not abs(curves["fourth_moment"][0] - settled) < 5 * curves["fourth_moment_error"][0]
@@ -54,7 +57,7 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
             final_h=across(series["h"][:, late].mean(axis=1)),
             final_fourth_moment=across(series["fourth_moment"][:, late].mean(axis=1)),
         ),
-        "h_theory": equilibrium_h(scales.dimensions),
+        "h_theory": h,
         "fourth_moment_theory": settled,
         "curves": pd.DataFrame({"time": times, **curves}),
     }
@@ -74,7 +77,9 @@ def answer(study: StudyTables) -> list[str]:
             f"{measured(row['final_h'], row['final_h_error'])}; "
             f"Maxwell's law has {row['h_theory']:.4f}. "
         )
-        if np.isnan(row["relaxation_time"]):
+        if np.isnan(row["h_theory"]):
+            text = f"{text.partition(';')[0]}. These walls allow no equilibrium to compare it with."
+        elif np.isnan(row["relaxation_time"]):
             text += "The fourth moment starts in equilibrium, or does not get near it in this time."
         else:
             time, collisions = (

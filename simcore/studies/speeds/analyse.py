@@ -46,12 +46,14 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         kinetic = mean_squares[:, :, index] * scales.temperature / scales.dimensions
         temperature = with_errors(species_temperature=estimate(kinetic / (1 - recoils[name])))
         by_species.append({"species": name, "species_mass": mass, **temperature})
+    # The ratio is taken in each frame, which divides out the energy that walls make fluctuate.
+    fourth = equilibrium_fourth_moment(scales.dimensions, run.freedom)
     test = goodness_of_fit(np.concatenate(weights @ shares), weights @ expected)
     if run.setup.driven:
         test = dict.fromkeys(test, np.nan)
     return {
         **run.means("mean_speed", "fourth_moment"),
-        "fourth_moment_theory": equilibrium_fourth_moment(scales.dimensions, freedom),
+        "fourth_moment_theory": np.nan if run.setup.driven else fourth,
         **test,
         **bath(run),
         "histogram": pd.concat(curves),
@@ -110,8 +112,8 @@ def answer(study: StudyTables) -> list[str]:
             ]
         )
     sentences.append(
-        f"The ratio ⟨v⁴⟩/⟨v²⟩² is {span(summary['fourth_moment'], '.3f')}, where theory gives "
-        f"{span(summary['fourth_moment_theory'], '.3f')}."
+        f"The ratio ⟨v⁴⟩/⟨v²⟩² is {span(tested['fourth_moment'], '.3f')}, where theory gives "
+        f"{span(tested['fourth_moment_theory'], '.3f')}."
     )
     mixtures = [
         about(
