@@ -1,6 +1,8 @@
 """The keys that every kind of study has, and what follows from them."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, cast
 
 from pydantic import Field, create_model
 
@@ -13,7 +15,9 @@ from simcore.initial.recipe import DEFAULT_PACKING, PLACEMENTS, VELOCITIES
 from simcore.measure.start import Arguments, Start, file_start, generated_start
 from simcore.model.features import gas_features
 from simcore.model.geometry import AXES
+from simcore.model.magnitudes import require_representable
 from simcore.model.revisions import Revision
+from simcore.model.setup import Setup
 from simcore.model.values import Axes, Count, Keys, Positive, Sides, Species, Whole
 from simcore.theory.scales import Scales
 
@@ -28,6 +32,14 @@ else:
 
 ENGINE_OPTIONS = frozenset(key for spec in ENGINES.values() for key in spec.options.model_fields)
 _FILE_FILLS = ("box", "radius", "mass", "periodic")
+
+
+class Output(NamedTuple):
+    """What a run writes, beyond the few tables that every run does."""
+
+    readings: float = 0.0  # of the whole gas
+    numbers: float = 0.0  # in its tables, less those that repeat and so take no room
+    exported: float = 0.0  # bytes in other files
 
 
 class GasKeys(Keys):
@@ -95,6 +107,8 @@ class Point(SetupKeys, EngineKeys, GasKeys):
     seed: Whole = Field(1, description="The random seed. By default the config's own `seed`.")
     replicates: Count = Field(4, le=limits.REPLICATES, description="Independent starts.")
 
+    _replicates_asked: int = 1
+
     default_packing: ClassVar[float] = DEFAULT_PACKING
     own_gas_keys: ClassVar[tuple[str, ...]] = ()  # a kind's keys that also decide the initial state
     engines_at_once: ClassVar[int | None] = 1  # how many a job holds; None for one per replicate
@@ -119,13 +133,16 @@ class Point(SetupKeys, EngineKeys, GasKeys):
                 raise RecipeError(key, reason)
         self.normalise_setup()
         for option in lacking_options(self.engine):
-            vars(self)[option] = self.default(option)
+            setattr(self, option, self.default(option))
         if self.file is not None:
             for key in self.model_fields_set.intersection(GasKeys.model_fields):
                 if key not in (*_FILE_FILLS, "file"):
                     raise RecipeError(key, "has no effect, since `file` gives the gas")
-            if self.spec.hard and self.walls is None:
-                self.replicates = 1  # they would all be the same
+            if self._repeats_itself():
+                self._replicates_asked = (
+                    self.replicates if "replicates" in self.model_fields_set else 1
+                )
+                self.replicates = 1
             return
         if self.box is None and self.packing_fraction is None:
             self.packing_fraction = self.default_packing
@@ -172,9 +189,48 @@ class Point(SetupKeys, EngineKeys, GasKeys):
         if scales.particles > (most := self.spec.max_particles):
             raise RecipeError("particles", f"is past the limit of {most:,} for {self.engine}")
         setup = self.setup(scales.periodic)
+        for temperature in (scales.temperature, setup.temperature or scales.temperature):
+            speed = math.sqrt(temperature) / math.sqrt(scales.mass)
+            require_representable(max(scales.box), speed, scales.mass, scales.dimensions)
         require_able(self.engine, gas_features(scales.periodic, scales.equal) | setup.features)
         self.spec.check(self, scales)
         return start
+
+    def idle(self, start: Start) -> dict[str, str]:
+        """The keys that would have no effect at this point, and why. Asked of the normal form."""
+        idle = dict.fromkeys(lacking_options(self.engine), "no engine of this study has it")
+        if self.placement != "corner":
+            idle["corner_fraction"] = "it goes with `placement: corner`"
+        for key in ("radius", "mass"):
+            if key in start.own_columns:
+                idle[key] = "the file gives its own"
+            elif self.species and all(getattr(part, key) for part in self.species.values()):
+                idle[key] = "every species has its own"
+        return idle
+
+    def remarks(self, start: Start, settled: Self) -> Iterator[str]:
+        """Where this point is run otherwise than its keys say."""
+        if self._repeats_itself() and self._replicates_asked > 1:
+            yield (
+                f"`replicates` is 1 on {self.engine}: from one `file`, all would be the same. "
+                f"Give a `temperature` to draw new velocities for each."
+            )
+
+    def _repeats_itself(self) -> bool:
+        """Whether no random number enters the run."""
+        drawn = self.walls is not None or "temperature" in self.model_fields_set
+        return self.file is not None and self.spec.hard and not drawn
+
+    def depends_on_transport(self, setup: Setup) -> bool:
+        """Whether the results depend on viscosity, conduction or diffusion."""
+        return setup.driven
+
+    def bytes_per_particle(self) -> float:
+        """An upper estimate, for all the engines that a job holds at once."""
+        return self.spec.bytes_per_particle(self) * (self.engines_at_once or self.replicates)
+
+    def output(self, scales: Scales, settled: Self) -> Output:
+        return Output()
 
     def cost(self, scales: Scales) -> float:
         """Roughly the seconds of computing per unit of simulated time."""

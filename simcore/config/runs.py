@@ -9,6 +9,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, SerializeAsAny
 
+from simcore import limits
 from simcore.config.point import GasKeys, Point
 from simcore.config.provenance import Provenance
 from simcore.engines import ENGINES
@@ -19,6 +20,10 @@ from simcore.model.revisions import standing
 P = TypeVar("P", bound=Point)
 
 _LONGEST = 1e9  # seconds of computing: some thirty years
+_BYTES_PER_SECOND = 1e8  # to the disk, for each of the journal, a table and its compression
+_READING_SECONDS = 1e-7  # per particle
+_FRAME_BYTES = 300  # per particle
+_BYTES_PER_FILE_BYTE = 16
 _GROWER = "edmd"  # which places the particles of a compressed gas
 
 
@@ -81,10 +86,18 @@ class Run(NamedTuple):
     threads: int
     memory_mb: int
     seconds: float  # a rough upper estimate
+    disk_bytes: float  # of its results
+    journal_bytes: float  # more, while it runs
+    idle: dict[str, str]  # the keys that have no effect on it, and why
+    remarks: list[str]
 
     @property
     def id(self) -> str:
         return self.task.run
+
+    @property
+    def disk_mb(self) -> int:
+        return 100 + math.ceil(2 * (self.disk_bytes + self.journal_bytes) / 1e6)
 
     @property
     def minutes(self) -> int:
@@ -108,18 +121,37 @@ def make_run(kind: Origin, point: Point) -> Run:
         cost=point.cost(scales),
         provenance=_provenance(kind, point, start, [*engines, *[_GROWER] * start.may_grow]),
     )
-    seconds = task.cost * point.simulated_time(scales, task.settled())
+    settled = task.settled()
+    output = point.output(scales, settled)
+    written = 8 * output.numbers + output.exported
+    seconds = task.cost * point.simulated_time(scales, settled) + 3 * written / _BYTES_PER_SECOND
+    seconds += output.readings * (scales.particles + 3000) * _READING_SECONDS
     if not seconds < _LONGEST:
         key = next((key for key in identity if "time" in key or "duration" in key), "particles")
         raise RecipeError(key, "the run would take decades of computing, which is past the limit")
-    held = spec.bytes_per_particle(point) * (point.engines_at_once or point.replicates)
+    held = point.bytes_per_particle()
+    # A frame on its way to a table is held several times over, and so is a file that is being read.
+    frames = _FRAME_BYTES * bool(output.numbers)
+    memory = scales.particles * (held + 300 + frames) + _BYTES_PER_FILE_BYTE * start.file_bytes
+    if memory > limits.MEMORY_BYTES:
+        key = (
+            "replicates" if point.engines_at_once is None and point.replicates > 4 else "particles"
+        )
+        raise RecipeError(
+            key,
+            f"the run would need about {memory / 1e12:,.1f} TB of memory, which is past the limit",
+        )
     kernels = [*engines, *["growth"] * start.may_grow]
     return Run(
         task=task,
         kernels=tuple(f"{kernel}-{scales.dimensions}d" for kernel in kernels),
         threads=spec.threads(point),
-        memory_mb=1000 + math.ceil(scales.particles * (held + 300) / 1e6),
+        memory_mb=1000 + math.ceil(memory / 1e6),
         seconds=seconds,
+        disk_bytes=written,
+        journal_bytes=12 * output.numbers,
+        idle=point.idle(start),
+        remarks=list(point.remarks(start, settled)),
     )
 
 

@@ -1,5 +1,6 @@
 """The keys of the kinds that average over a steady state."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -7,7 +8,9 @@ from pydantic import Field
 
 from simcore.config.point import Point
 from simcore.errors import RecipeError
+from simcore.measure.standard import BLOCKS, Standard, results_among
 from simcore.measure.start import Start
+from simcore.model.revisions import Revision
 from simcore.model.values import Derived, DerivedFromZero, Positive, derived
 from simcore.theory.scales import Scales
 
@@ -18,6 +21,14 @@ _CAP = 400  # default durations
 def tidy(time: float) -> float:
     """Three digits: easy to read, and the same on every platform."""
     return float(f"{time:.3g}")
+
+
+def least_for_pressure(scales: Scales, replicates: int) -> float:
+    """The least duration over which a pressure has a sound error bar."""
+    if scales.wall_rate:  # sound must go to and fro
+        return 3 * scales.crossing_time
+    collisions = 100 * (scales.hard and scales.particles > 1)
+    return 2 * collisions * scales.collision_time / (scales.particles * replicates)
 
 
 class SteadyPoint(Point):
@@ -42,6 +53,41 @@ class SteadyPoint(Point):
     engines_at_once: ClassVar[int | None] = None
     # A slow engine gets a shorter default run, of about this many seconds.
     budget: ClassVar[float] = 20.0
+
+    # The measurements that must be steady, if they are taken; by default all. The first of them is
+    # the one that `target_error` is about.
+    watched: ClassVar[tuple[str, ...]] = ()
+    revisions: ClassVar[tuple[Revision, ...]] = (
+        Revision(
+            2,
+            "equipartition between masses and directions was not watched",
+            lambda point, _: point.may_share_unevenly,
+        ),
+    )
+
+    @property
+    def may_share_unevenly(self) -> bool:
+        """Whether the gas may start far from equipartition, or walls may warm a part first."""
+        masses = {part.mass or self.mass for part in (self.species or {}).values()}
+        unequal = len(masses) > 1 and (self.velocities == "equal_speed" or self.walls is not None)
+        return self.file is not None or unequal
+
+    def standard(self, scales: Scales, measured: Sequence[str]) -> Standard:
+        """What the run is held to, given the names of what it `measured`."""
+        own = results_among(measured)
+        main, *others = [name for name in self.watched if name in own] or own
+        return Standard(main, others, self.least_duration(scales), self.target_error)
+
+    def remarks(self, start: Start, settled: Self) -> Iterator[str]:
+        yield from super().remarks(start, settled)
+        if self.target_error and settled.max_duration == settled.duration:
+            yield "`target_error` cannot extend the run, since `max_duration` is `duration`."
+        if (getattr(self, "sample_time", None) or 0) > 1.5 * settled.duration / BLOCKS:
+            yield f"Samples come more often than `sample_time`: a run takes at least {BLOCKS}."
+
+    def least_duration(self, scales: Scales) -> float:
+        """Per replicate. Below this, a run is too short for its blocks to show that it is."""
+        return 0.75 * self.shortest_time(scales) / self.replicates
 
     def start(self) -> Start:
         start = super().start()

@@ -51,7 +51,7 @@ class SetupKeys(Keys):
 
     def normalise_setup(self) -> None:
         walls = self._given_walls()
-        vars(self)["walls"] = Walls(**walls) if walls else None
+        self.walls = Walls(**walls) if walls else None
 
     def setup(self, periodic: Sequence[bool]) -> Setup:
         """The set-up, in a box that is `periodic` along these axes."""

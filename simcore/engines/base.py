@@ -15,9 +15,10 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simcore.engines import require_able
+from simcore.engines import ENGINES, require_able
 from simcore.engines.migrations import upgraded
 from simcore.model.features import gas_features
+from simcore.model.magnitudes import require_representable
 from simcore.model.setup import Setup, Wall
 from simcore.model.state import Floats, State
 from simcore.storage.checkpoints import FORMAT_VERSION, Snapshot, write_snapshot
@@ -37,6 +38,9 @@ class Engine(ABC):
         self._setup = Setup.of(periodic, walls)
         equal = not (np.ptp(state.radius) or np.ptp(state.mass))
         require_able(self.name, gas_features(periodic, equal) | self._setup.features)
+        fastest = max(state.velocities.max(), -state.velocities.min())
+        if not ENGINES[self.name].exact:  # integers have units of their own
+            require_representable(state.box.max(), fastest, state.mass.max())
         self._shape = state.positions.shape
         # Exact, so that the clock does not depend on how a run was cut into calls.
         self._time = Fraction(0)

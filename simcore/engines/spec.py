@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 from simcore import limits
 from simcore.model.features import Feature
 from simcore.model.revisions import Revision
+from simcore.model.setup import Setup
 from simcore.model.values import Keys
 from simcore.theory.scales import Scales
 
@@ -30,6 +31,10 @@ class Spec(Generic[Options]):
 
     def check(self, options: Options, scales: Scales) -> None:
         """Raise RecipeError if the options do not suit this gas."""
+
+    def doubts(self, options: Options, scales: Scales, setup: Setup) -> list[str]:
+        """How the engine's resolution distorts viscosity, conduction and diffusion, if it does."""
+        return []
 
     def weight(self, options: Options) -> float:
         """The real particles that a simulated one stands for."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Grid(NamedTuple):
         return (crossings + 1) // 2 if self.staggered else crossings
 
 
+@lru_cache(maxsize=64)  # replicates ask again
 def roomiest_grid(sites: int, box: tuple[float, ...], periodic: tuple[bool, ...]) -> Grid:
     """The grid, staggered or not, with at least `sites` sites for the largest particles."""
     grids = [*_grids(sites, box, periodic, True), *_grids(sites, box, periodic, False)]

@@ -10,6 +10,7 @@ from simcore import limits
 from simcore.errors import RecipeError
 from simcore.initial.grids import Grid, crystal_grid, roomiest_grid
 from simcore.model.geometry import CLOSE_PACKING, ball_volume
+from simcore.model.magnitudes import require_representable
 
 CRYSTALS = {"hexagonal": 2, "fcc": 3}  # and the dimensions in which each exists
 PLACEMENTS = ("uniform", "corner", *CRYSTALS, "compressed")
@@ -101,6 +102,9 @@ def plan_gas(
     if not all(0 < side < math.inf for side in sides) or not 0 < packing < math.inf:
         raise RecipeError(density_key, f"{density_key} gives a box too extreme to represent")
 
+    temperature = _positive("temperature", temperature)
+    require_representable(max(sides), math.sqrt(temperature) / math.sqrt(min(masses)), min(masses))
+
     fraction = _positive("corner_fraction", corner_fraction)
     if fraction > 1:
         raise RecipeError("corner_fraction", f"corner_fraction must be at most 1, not {fraction:g}")
@@ -111,7 +115,7 @@ def plan_gas(
         box=sides,
         periodic=wraps,
         packing_fraction=packing,
-        temperature=_positive("temperature", temperature),
+        temperature=temperature,
         placement=placement,
         velocities=velocities,
         names=names,

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from simcore.measure.statistics import ERROR_FREEDOM
+
 
 def fit_line(x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None) -> dict[str, Any]:
     """Fit y = slope x + intercept, by the given standard errors.
@@ -27,6 +29,9 @@ def fit_line(x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None) -> dict
     variance = errors.min() ** 2 if weighted else misfit / (freedom or np.nan)
     chi_square = misfit / variance if weighted else np.nan
     intercept_error = np.sqrt(variance * (1 / weight.sum() + x_mean**2 / leverage))
+    # Errors are themselves estimates, so a residual over its error follows Student's law.
+    pulls = np.abs(y - slope * x - intercept) / np.where(weighted, errors, np.nan)
+    normal = stats.norm.isf(stats.t.sf(pulls, ERROR_FREEDOM))
     return {
         "slope": slope,
         "slope_error": np.sqrt(variance / leverage),
@@ -34,5 +39,5 @@ def fit_line(x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None) -> dict
         "intercept_error": intercept_error if sloped else np.nan,
         "chi_square": chi_square,
         "degrees_of_freedom": freedom,
-        "p_value": stats.chi2.sf(chi_square, freedom) if freedom else np.nan,
+        "p_value": stats.chi2.sf(np.sum(normal**2), freedom) if freedom else np.nan,
     }

@@ -13,7 +13,7 @@ import numpy as np
 
 from simcore.engines import engine_class
 from simcore.engines.base import Engine
-from simcore.measure.journal import Journal, Values
+from simcore.measure.journal import Journal, Memory, Values
 from simcore.measure.log import NOTICE, log
 from simcore.measure.start import Start
 from simcore.model.setup import Setup
@@ -112,7 +112,11 @@ class Job(Generic[P]):
 
     def engine(self, slot: str, build: Callable[[], Engine]) -> Engine:
         """Any other engine, such as `lambda: sim.copy()`. It replaces the last one in `slot`."""
-        return self._journal.engine(slot, build)
+        return self._journal.keep(slot, build)
+
+    def memory(self, slot: str) -> Memory:
+        """A dict of arrays for steps to share. Like an engine, it is touched only inside steps."""
+        return self._journal.keep(f"memory {slot}", Memory)
 
     def step(self, work: Callable[..., Mapping[str, Any] | None], *arguments: Any) -> Values:
         """`work(*arguments)`, which may use engines, and returns named numbers or arrays."""

@@ -12,7 +12,7 @@ import time
 import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -26,6 +26,16 @@ from simcore.storage.checkpoints import read_snapshot, write_snapshot
 Values = dict[str, Any]  # numpy arrays and scalars
 
 
+class Memory(dict[str, Any]):
+    """Arrays that steps keep from one to the next. A checkpoint holds them as it does an engine."""
+
+    def snapshot(self) -> Values:
+        return {name: np.asarray(value) for name, value in self.items()}
+
+
+Kept = TypeVar("Kept", bound=Engine | Memory)
+
+
 class Diverged(BaseException):
     """The code takes other steps than those in the journal. A user's `except` must not hide it."""
 
@@ -37,8 +47,8 @@ class Journal:
         self._folder, self._identity, self._interval = folder, identity, interval
         self._state_path, steps_path = folder / "state.npz", folder / "steps.bin"
         self._steps = self._recorded = self._checksum = self._engines_made = 0
-        self._live: dict[str, tuple[int, Engine]] = {}
-        self._restored: dict[int, Engine] = {}
+        self._live: dict[str, tuple[int, Engine | Memory]] = {}
+        self._restored: dict[int, Engine | Memory] = {}
         self._due = time.monotonic() + interval
         folder.mkdir(parents=True, exist_ok=True)
         length = self._resume(steps_path) if self._state_path.exists() else 0
@@ -74,17 +84,19 @@ class Journal:
         for number in saved["engines"]:
             prefix = f"{number}/"
             own = {key.removeprefix(prefix): saved[key] for key in saved if key.startswith(prefix)}
-            self._restored[number] = engine_class(own["engine"]).from_snapshot(own)
+            self._restored[number] = (
+                engine_class(own["engine"]).from_snapshot(own) if "engine" in own else Memory(own)
+            )
         self._recorded, self._checksum = saved["steps"], checksum
         log.info("resuming from the checkpoint at step %d", self._recorded)
         return int(saved["length"])
 
-    def engine(self, slot: str, build: Callable[[], Engine]) -> Engine:
-        """An engine that checkpoints include, until another takes its `slot`."""
+    def keep(self, slot: str, build: Callable[[], Kept]) -> Kept:
+        """An engine, or a memory, that checkpoints include, until another takes its `slot`."""
         self._engines_made += 1
         number = self._engines_made
         # An engine that was dropped before the checkpoint is used by skipped steps alone.
-        engine = cast(Engine, self._restored.pop(number, None)) if self.replaying else build()
+        engine = cast(Kept, self._restored.pop(number, None)) if self.replaying else build()
         self._live[slot] = number, engine
         return engine
 

@@ -95,6 +95,21 @@ class StudyTables(Mapping[str, pd.DataFrame]):
         return self["summary"]
 
     @property
+    def sound(self) -> pd.Series:
+        """Whether each point's run is long and steady enough to support its results."""
+        flags = self.summary.filter(["resolved", "equilibrated"])
+        return flags.ne(False).all(axis="columns")
+
+    def only(self, chosen: pd.Series) -> "StudyTables":
+        """The study, as if it had only the `chosen` points."""
+        runs = self.summary["run"][chosen]
+        loaded = {
+            name: frame[frame["run"].isin(runs)].reset_index(drop=True) if "run" in frame else frame
+            for name, frame in self.loaded.items()
+        }
+        return StudyTables(self.folder, self.about, loaded)
+
+    @property
     def measured(self) -> list[str]:
         """The summary's columns that hold numerical results, without their errors."""
         return list(self.about.get("measured", ()))

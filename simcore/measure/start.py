@@ -16,9 +16,11 @@ from typing_extensions import TypedDict
 from simcore import initial
 from simcore.errors import RecipeError
 from simcore.initial.recipe import Recipe, plan_gas
+from simcore.model.magnitudes import require_representable
 from simcore.model.revisions import Standing
 from simcore.storage.memo import memoised
 from simcore.storage.sources import package_fingerprint
+from simcore.theory.mixtures import Group, mixing_factor
 from simcore.theory.scales import Scales
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 # DSMC shares the start of the hard-particle engines up to this size.
 _SHARED_START_PARTICLES = 1_000_000
+_MASS_GROUPS = 200
 
 
 class Arguments(TypedDict, total=False):
@@ -59,6 +62,8 @@ class Start:
     may_grow: bool = False  # placing the particles may need the growing EDMD
     digest: str = ""  # of the file
     reader: Standing | None = None  # of the file
+    own_columns: tuple[str, ...] = ()  # the arguments that the file overrules
+    file_bytes: int = 0
 
     def state(self, seed: Sequence[int], **changes: Any) -> State:
         """`changes` replace arguments of a generated gas. A file is read as it is."""
@@ -122,7 +127,27 @@ def _scales(recipe: Recipe, hard: bool, weight: float) -> Scales:
         equal=len(set(recipe.radii)) == len(set(recipe.masses)) == 1,
         hard=hard,
         weight=weight,
+        mixing=mixing_factor(
+            [
+                Group(n, m, r, r * r)
+                for n, m, r in zip(recipe.counts, recipe.masses, recipe.radii, strict=True)
+            ],
+            recipe.dimensions,
+        ),
     )
+
+
+def _mass_groups(state: State) -> list[Group]:
+    """Particles of nearly equal mass, in so few groups that every pair of them can be summed."""
+    import numpy as np
+
+    logs = np.log(state.mass / state.mass.min())
+    group = np.rint(logs * (_MASS_GROUPS / (logs.max() or 1.0))).astype(np.int64)
+    counts, *sums = (
+        np.bincount(group, each) for each in (None, state.mass, state.radius, state.radius**2)
+    )
+    rows = np.column_stack([counts, *sums])[counts > 0].tolist()
+    return [Group(count, *(total / count for total in totals)) for count, *totals in rows]
 
 
 def file_start(arguments: Arguments, hard: bool, weight: float) -> Start:
@@ -151,6 +176,8 @@ def _recalled_start(key: str, edition: str, hard: bool, weight: float) -> Start:
 
 
 def _read_start(arguments: Any, hard: bool, weight: float) -> Start:
+    import numpy as np
+
     from simcore.files import read_state, read_with_standing
 
     digest = _digest(arguments["path"])
@@ -159,6 +186,9 @@ def _read_start(arguments: Any, hard: bool, weight: float) -> Start:
         arguments["periodic"] = None
         arguments["periodic"] = wraps[: read_state(**arguments).dimensions]
     state, reader = read_with_standing(**arguments)
+    require_representable(
+        state.box.max(), float(np.abs(state.velocities).max()), state.mass.max(), state.dimensions
+    )
     if hard:
         from simcore.engines.kernels.legality import require_legal
 
@@ -178,6 +208,18 @@ def _read_start(arguments: Any, hard: bool, weight: float) -> Start:
         equal=bool(all(values.min() == values.max() for values in (state.radius, state.mass))),
         hard=hard,
         weight=weight,
+        mixing=mixing_factor(_mass_groups(state), state.dimensions),
     )
     species = {"all": len(state)}
-    return Start("read_state", arguments, scales, state.temperature, species, False, digest, reader)
+    given = (key for key in ("radius", "mass") if key in arguments)
+    return Start(
+        "read_state",
+        arguments,
+        scales,
+        state.temperature,
+        species,
+        digest=digest,
+        reader=reader,
+        own_columns=tuple(key for key in given if np.any(getattr(state, key) != arguments[key])),
+        file_bytes=Path(arguments["path"]).stat().st_size,
+    )

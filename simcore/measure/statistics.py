@@ -12,6 +12,7 @@ import numpy as np
 from simcore.model.state import Floats
 
 BATCHES = 32  # pooled over replicates, which leaves an error 20 or more degrees of freedom
+ERROR_FREEDOM = 20
 
 
 class Estimate(NamedTuple):
@@ -40,10 +41,17 @@ def estimate(series: Floats, swing: Floats | None = None) -> Estimate:
     momentum that sound carries to and fro. It enters every batch at both ends, but the whole run
     only at two, so batches would overstate it. Its variance is taken from the quantity itself.
     """
+    # In units of a power of two, which changes no digit, so that no square leaves a double's range.
+    unit = np.ldexp(1.0, np.frexp(np.abs(series).max(axis=(0, 1), initial=0.0))[1])
+    value, error = _estimate(series / unit, None if swing is None else swing / unit)
+    return Estimate(value * unit, error * unit)
+
+
+def _estimate(series: Floats, swing: Floats | None = None) -> Estimate:
     if swing is not None:
         replicates, blocks = series.shape[:2]
         stored = np.cumsum(swing, axis=1).var(axis=1).mean(axis=0)
-        variance = estimate(series - swing).error ** 2 + 2 * stored / (blocks**2 * replicates)
+        variance = _estimate(series - swing).error ** 2 + 2 * stored / (blocks**2 * replicates)
         return Estimate(series.mean(axis=(0, 1)), np.sqrt(variance))
     replicates, blocks = series.shape[:2]
     mean, count = series.mean(axis=(0, 1)), replicates * blocks
@@ -69,7 +77,7 @@ def _variance_per_block(centred: Floats, size: int) -> Any:
 
 def batch_correlation(series: Floats) -> Any:
     """The correlation between successive batches. Above about 0.5, the run was too short."""
-    means = batches(series)
+    means = batches(series) / (np.abs(series).max() or 1.0)
     if means.shape[1] < 2:
         return np.zeros(series.shape[2:])
     centred = means - means.mean(axis=(0, 1))
@@ -89,6 +97,7 @@ def transient(series: Floats) -> int | None:
     size = series.shape[1] // len(steps)
     if len(steps) < 8 or np.ptp(steps) <= 1e-9 * np.abs(steps).max():
         return 0
+    steps = steps / np.abs(steps).max()
     latest = len(steps) * 5 // 8
     cut = int(np.argmin([steps[k:].var() / (len(steps) - k) for k in range(latest + 1)]))
     if cut == 0:

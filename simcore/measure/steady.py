@@ -8,12 +8,14 @@ from typing import Any, Protocol
 import numpy as np
 
 from simcore.engines.base import Engine
+from simcore.measure.evidence import first_steady_block, weigh
 from simcore.measure.job import Job, JobKeys
 from simcore.measure.journal import Values
-from simcore.measure.statistics import batch_correlation, estimate, transient
+from simcore.measure.sharing import energy_shares
+from simcore.measure.standard import BLOCKS, Standard
 from simcore.model.state import Floats
+from simcore.theory.scales import Scales
 
-BLOCKS = 128  # per replicate, in `duration`
 _MOST_BLOCKS = 1024  # beyond this, neighbouring blocks merge
 # An extension aims below the target. The final check then rarely decides when to stop, which
 # would favour error bars that are small by chance.
@@ -26,23 +28,21 @@ class SteadyKeys(JobKeys, Protocol):
     relax: float
     duration: float
     max_duration: float
-    target_error: float | None
+
+    @property
+    def may_share_unevenly(self) -> bool: ...
+
+    def standard(self, scales: Scales, measured: Sequence[str]) -> Standard: ...
 
 
 def measure(
-    job: Job[SteadyKeys],
-    observe: Callable[[Engine, Fraction], Values],
-    main: str | None = None,
-    watch: Sequence[str] | None = (),
-    **options: Any,
+    job: Job[SteadyKeys], observe: Callable[[Engine, Fraction], Values], **options: Any
 ) -> Series:
     """Run all replicates, and return their steady blocks.
 
-    `observe(sim, duration)` advances through the job, and returns averages over that time. `main`
-    names the scalar that `target_error` is about, by default the first. The transient of those in
-    `watch` must end too, and None watches all.
-    A scalar `x` may come with `x_swing` (see `statistics.estimate`). Scalars go to blocks.parquet.
-    `options` go to `job.start`.
+    `observe(sim, duration)` advances through the job, and returns averages over that time. The
+    keys' `standard` says which of them must be steady. A scalar `x` may come with `x_swing` (see
+    `statistics.estimate`). Scalars go to blocks.parquet. `options` go to `job.start`.
     """
     point = job.point
     unit = Fraction(point.duration) / BLOCKS
@@ -53,31 +53,29 @@ def measure(
     for sim in sims:
         job.advance(sim, point.relax)
 
+    def block(sim: Engine, duration: Fraction) -> Values:
+        values = observe(sim, duration)
+        watched = point.may_share_unevenly and not job.setup.driven
+        return values | job.step(energy_shares, sim) if watched else values
+
     series: Series = {}
     done, wanted, merged = 0, BLOCKS, 1  # in units, and units per block
     while True:
         blocks = (wanted - done) // merged
-        more = [[_mean(observe, sim, unit, merged) for _ in range(blocks)] for sim in sims]
+        more = [[_mean(block, sim, unit, merged) for _ in range(blocks)] for sim in sims]
         for name in more[0][0]:
-            new = np.array([[block[name] for block in replicate] for replicate in more])
+            new = np.array([[each[name] for each in replicate] for replicate in more])
             series[name] = np.concatenate([series[name], new], axis=1) if done else new
-        main = main or next(iter(series))
-        watch = [name for name in series if series[name].ndim == 2] if watch is None else watch
         pilot, done = done == 0, wanted
-
-        cuts = [transient(series[name]) for name in (main, *watch)]
-        equilibrated = None not in cuts
-        cut = max(done // merged // 2 if each is None else each for each in cuts)
+        standard = point.standard(job.scales, [name for name in series if series[name].ndim == 2])
+        cut, settled = first_steady_block(series, standard)
         steady = {name: values[:, cut:] for name, values in series.items()}
-        value, error = estimate(steady[main], steady.get(f"{main}_swing"))
-        decorrelated = batch_correlation(steady[main]) < 0.6 or error <= 1e-9 * abs(value)
-        excess = (
-            error / (point.target_error * abs(value) or math.nan) if point.target_error else 0.0
-        )
-        converged = bool(decorrelated and not excess > 1)
-        if equilibrated and converged and not (pilot and point.target_error):
+        verdict = weigh(steady, float(unit * (done - cut * merged)), not settled, standard)
+        if verdict.equilibrated and verdict.converged and not (pilot and standard.target_error):
             break
-        factor = min(max(2.0 if pilot or not equilibrated else 1.5, (excess / _AIM) ** 2), 16)
+
+        least = 2.0 if pilot or not verdict.equilibrated else 1.5
+        factor = min(max(least, (verdict.excess / _AIM) ** 2, verdict.shortfall), 16)
         wanted = min(math.ceil(done * factor / BLOCKS) * BLOCKS, cap)
         while wanted // merged > _MOST_BLOCKS and done // merged % 2 == 0:
             series = {name: (each[:, ::2] + each[:, 1::2]) / 2 for name, each in series.items()}
@@ -90,8 +88,8 @@ def measure(
     block_time = float(unit * merged)
     blocks = done // merged
     job.results |= {
-        "equilibrated": equilibrated,
-        "converged": converged,
+        "equilibrated": verdict.equilibrated,
+        "converged": verdict.converged,
         "discarded_time": point.relax + cut * block_time,
         "measured_time": (blocks - cut) * block_time,
     }

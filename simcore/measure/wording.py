@@ -40,3 +40,12 @@ def span(values: Sequence[float], form: str = ".3g") -> str:
     """The range of `values`, as "1 to 4", or "2" if they all look alike."""
     low, high = format(min(values), form), format(max(values), form)
     return low if low == high else f"{low} to {high}"
+
+
+def covering(compared: int, points: int) -> str:
+    """What a sentence must add if it holds for only some of the points.
+
+    >>> covering(2, 2), covering(1, 2)
+    ('', ' at the 1 of 2 points where that is known')
+    """
+    return f" at the {compared} of {points} points where that is known" * (compared < points)

@@ -52,10 +52,27 @@ class State:
         self.mass = _positive("mass", mass, shape[0], "particle")
         self.box = _positive("box", box, shape[1], "axis")
         flags = np.array(periodic)
-        if not np.isin(flags, (False, True)).all():
+        if flags.dtype != bool and not np.isin(flags, (False, True)).all():
             raise ValueError(f"periodic must be true or false, not {periodic!r}")
         self.periodic: NDArray[np.bool_] = _spread("periodic", flags.astype(bool), shape[1], "axis")
         self._require_centres_in_box()
+
+    @classmethod
+    def unchecked(
+        cls,
+        positions: Floats,
+        velocities: Floats,
+        radius: Floats | float,
+        box: Floats,
+        mass: Floats | float,
+        periodic: NDArray[np.bool_],
+    ) -> State:
+        """For an engine, whose gas is sound. Nothing is copied, so nothing may change later."""
+        state, count = cls.__new__(cls), len(positions)
+        state.positions, state.velocities = _frozen(positions), _frozen(velocities)
+        state.radius, state.mass = _repeated(radius, count), _repeated(mass, count)
+        state.box, state.periodic = _frozen(box), _frozen(periodic)
+        return state
 
     def _require_centres_in_box(self) -> None:
         outside = (self.positions < 0) | (self.positions > self.box)
@@ -97,7 +114,7 @@ class State:
 
     @property
     def speeds(self) -> Floats:
-        return np.sqrt(np.sum(self.velocities**2, axis=1))
+        return np.sqrt(sum_of_squares(self.velocities))
 
     @property
     def kinetic_energy(self) -> float:
@@ -112,6 +129,14 @@ class State:
     def temperature(self) -> float:
         """Twice the kinetic energy per degree of freedom."""
         return 2 * self.kinetic_energy / max(self.degrees_of_freedom, 1)
+
+
+def sum_of_squares(vectors: Floats) -> Floats:
+    """Of each row. numpy's own sum is slow along so short an axis."""
+    total = vectors[:, 0] ** 2
+    for component in vectors.T[1:]:
+        total += component**2
+    return total
 
 
 def describe_row(index: int) -> str:
@@ -160,4 +185,18 @@ def _spread(name: str, array: NDArray[Any], count: int, each: str) -> NDArray[An
         raise ValueError(
             f"{name} must be one value or one per {each} ({count}), not of shape {array.shape}"
         )
-    return np.broadcast_to(array, (count,))
+    return _repeated(array, count)
+
+
+def _frozen(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def _repeated(values: Any, count: int) -> NDArray[Any]:
+    """As `np.broadcast_to`, which takes ten times as long."""
+    array = np.asarray(values)
+    if array.shape != (count,):
+        array = np.ndarray((count,), array.dtype, array.copy(), strides=(0,))
+    return _frozen(array)

@@ -56,7 +56,8 @@ Number = Annotated[float, BeforeValidator(_number)]
 Positive = Annotated[float, Field(gt=0), BeforeValidator(_number)]
 NonNegative = Annotated[float, Field(ge=0), BeforeValidator(_number)]
 Whole = Annotated[int, Field(ge=0), BeforeValidator(_number)]
-Count = Annotated[int, Field(ge=1), BeforeValidator(_number)]
+# With `ge` here, a field's own `ge` would be dropped.
+Count = Annotated[int, Field(gt=0), BeforeValidator(_number)]
 
 # Keys that a config may leave to depend on the gas. They hold a number by the time a job sees them.
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ from simcore.pipeline.parameters import parameter_table
 from simcore.pipeline.stage import run_stage
 from simcore.pipeline.stored import judge
 from simcore.pipeline.tasks import StudyTask, first_line, noting, run_tasks
+from simcore.pipeline.verdicts import answer, judged, warnings, without_unsound_tests
 from simcore.storage.atomic import atomic_path
 from simcore.storage.folders import link_by_name, require_plain_name
 from simcore.storage.records import RUN_TABLE
@@ -32,14 +33,17 @@ def aggregate(output: Path, task_file: str) -> None:
     study = _summarised(kind, head, list(tasks), folder)
     study.loaded |= _checked("fit", kind.part("analyse", "fit")(study))
     study.loaded.setdefault("fit", pd.DataFrame())
+    study.loaded = {
+        name: without_unsound_tests(study, table) for name, table in study.loaded.items()
+    }
     study.about |= {
+        "warnings": warnings(study),
         "tables": list(study.loaded),
         "shown": kind.part("analyse", "SHOWN") or study.measured,
         "notes": head.notes,
         "other_code": [t.run for t in tasks if judge(runs / t.run, t.provenance).other_code],
     }
-    answer = kind.part("analyse", "answer")(study)
-    study.about["answer"] = [answer] if isinstance(answer, str) else list(map(str, answer))
+    study.about["answer"] = answer(kind, study)
     link_by_name(folder, head.name)
     with noting(Path(task_file), output) as made:
         with atomic_path(output.with_suffix(".csv")) as temporary:
@@ -64,7 +68,7 @@ def _summarised(kind: Kind, head: StudyTask, tasks: list[Task[Any]], folder: Pat
         stored = read_description(run / RUN_TABLE)["parameters"]
         task.derived.update({key: stored[key] for key in task.derived if key in stored})
         tables = RunTables(run, task.settled(), task.start.scales)
-        results = tables.results | _checked("summarise", summarise(tables))
+        results = judged(tables, tables.results | _checked("summarise", summarise(tables)))
         for name in [name for name, value in results.items() if isinstance(value, pd.DataFrame)]:
             parts[name].append(results.pop(name).assign(run=task.run))
         own = [name for name in results if name not in tables.results]
@@ -78,9 +82,13 @@ def _summarised(kind: Kind, head: StudyTask, tasks: list[Task[Any]], folder: Pat
     summary = parameters.drop(columns=measured.columns, errors="ignore").join(measured)
     numbers = measured.select_dtypes("number").columns
     about = {"name": head.name, "kind": head.kind, "keys": head.keys, "swept": swept}
-    about["measured"] = [n for n in numbers if n not in _BOOKKEEPING and not n.endswith("_error")]
+    about["measured"] = [
+        n for n in numbers if n not in _BOOKKEEPING and not n.endswith(("_error", "_needed"))
+    ]
     frames = {name: pd.concat(each, ignore_index=True) for name, each in parts.items()}
-    return StudyTables(folder, about, {**frames, "summary": summary})
+    study = StudyTables(folder, about, {**frames, "summary": summary})
+    study.loaded["summary"] = without_unsound_tests(study, summary)
+    return study
 
 
 def _checked(stage: str, returned: Any) -> dict[str, Any]:

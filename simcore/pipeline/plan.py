@@ -10,12 +10,13 @@ from pydantic import Field, ValidationError
 
 from simcore import limits
 from simcore.config.mistakes import explain
-from simcore.config.point import ENGINE_OPTIONS, Point, lacking_options
+from simcore.config.point import Point
 from simcore.config.reading import read_config
 from simcore.config.runs import Run, make_run
 from simcore.config.sweeps import expand
 from simcore.errors import ConfigError, RecipeError
 from simcore.model.values import Keys, NonNegative, Whole
+from simcore.pipeline.room import require_room
 from simcore.storage.folders import study_folder
 from simcore.studies import Kind, find_kind
 from simcore.studies.blame import blame
@@ -78,13 +79,13 @@ def make_study(name: str, keys: Any, seed: int = 1, points_so_far: int = 0) -> S
                 f"study {name!r} takes the config past the limit of {limits.SWEEP_POINTS:,} points"
             )
         with kind.blamed():
-            runs = {run.id: run for run in (_validated(kind, point) for point in points)}
+            made = [_validated(kind, point) for point in points]
     except RecipeError as error:
         raise ConfigError(f"study {name!r}, key {error.key!r}: {error}") from None
-    engines = {run.task.point.engine for run in runs.values()}
-    idle = ENGINE_OPTIONS.intersection(keys, *map(lacking_options, engines))
-    notes = [f"`{key}` has no effect: no engine of this study has it." for key in sorted(idle)]
-    return Study(name, kind, keys, list(runs.values()), notes)
+    idle = [key for key in keys if all(key in run.idle for run in made)]
+    notes = [f"`{key}` has no effect: {made[0].idle[key]}." for key in idle]
+    notes += dict.fromkeys(remark for run in made for remark in run.remarks)
+    return Study(name, kind, keys, list({run.id: run for run in made}.values()), notes)
 
 
 def _validated(kind: Kind, point: dict[str, Any]) -> Run:
@@ -128,6 +129,9 @@ def _check_names(names: list[str]) -> None:
 def describe(path: Path) -> str:
     """Check a config file, and list its studies and their jobs."""
     plan = make_plan(read_config(path))
+    warnings = require_room(
+        {name: study.runs for name, study in plan.studies.items()}, Path("results", "runs")
+    )
     width = max(map(len, plan.studies))
     lines = [f"{path} is valid."]
     for study in plan.studies.values():
@@ -139,7 +143,7 @@ def describe(path: Path) -> str:
             except RecipeError as error:
                 raise ConfigError(f"study {study.name!r}, key 'kind': {error}") from None
         lines += [f"    note: {note}" for note in study.notes]
-    return "\n".join([*lines, f"{_jobs(len(plan.runs))} in all."])
+    return "\n".join([*lines, *warnings, f"{_jobs(len(plan.runs))} in all."])
 
 
 def _jobs(count: int) -> str:

@@ -15,9 +15,9 @@ from simcore.studies import find_kind
 
 def plot(output: Path, task_file: str) -> None:
     """Fill the folder `output`. Its index lists the files in the order that a reader wants."""
-    use_theme()
     kind = find_kind(PlotTask.model_validate_json(first_line(Path(task_file))).kind)
     study = load_study(output.parent.name, output.parent.parent)
+    use_theme(json.dumps([study.about["keys"], list(study.summary)], ensure_ascii=False))
     output.mkdir(exist_ok=True)
     with noting(Path(task_file), output) as made:
         for name, picture in kind.part("plot", "draw")(study):

@@ -19,11 +19,7 @@ from simcore.storage.tables import read_description
 from simcore.studies.text import Text
 
 _MOST_ROWS = 100
-_FLAGS = {
-    "equilibrated": "did not reach a steady state, so the result is biased",
-    "converged": "did not converge: the error is above its target, or the run is too short to "
-    "trust its error bar",
-}
+_FLAGS = ("resolved", "equilibrated", "converged")
 
 
 def write_report(output: Path, task_file: str) -> None:
@@ -75,7 +71,7 @@ def _section(study: StudyTables, text: Text) -> dict[str, Any]:
         "folder": study.folder.name,
         "question": text.question_about(study.swept),
         "answer": study.about["answer"],
-        "warnings": [*study.about["notes"], *_warnings(study, flags)],
+        "warnings": [*study.about["notes"], *study.about["warnings"]],
         "figures": figures,
         "tables": [_table(name, frame, shown) for name, frame in tables.items()],
     }
@@ -83,23 +79,6 @@ def _section(study: StudyTables, text: Text) -> dict[str, Any]:
 
 def _embedded(image: Path) -> str:
     return f"data:image/{image.suffix[1:]};base64,{base64.b64encode(image.read_bytes()).decode()}"
-
-
-def _warnings(study: StudyTables, flags: list[str]) -> list[str]:
-    summary, warnings = study.summary, []
-
-    def named(rows: pd.DataFrame) -> str:
-        names = [study.name_of(row) for row in rows.head(5).to_dict("records")]
-        more = f"; and {len(rows) - 5} more" * (len(rows) > 5)
-        listed = f" ({'; '.join(names)}{more})" * bool(study.swept)
-        return f"{len(rows)} of {len(summary)} points{listed}" if study.swept else "The run"
-
-    for flag in flags:
-        warnings.append(f"{named(summary[~summary[flag]])} {_FLAGS[flag]}. Raise max_duration.")
-    if "warning" in summary:
-        for message, rows in list(summary.groupby("warning", sort=False))[:5]:
-            warnings.append(f"{named(rows)}: {message}")
-    return warnings
 
 
 def _table(name: str, frame: pd.DataFrame, order: list[str]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from simcore.errors import ConfigError, StorageError
 from simcore.pipeline.briefing import plot_task, report_task, study_task
 from simcore.pipeline.plan import Plan, Settings, Study, make_plan
 from simcore.pipeline.project import ROOT
+from simcore.pipeline.room import require_room
 from simcore.pipeline.snakemake_internals import Workflow, our_locks, untracked
 from simcore.pipeline.stored import take_stock
 from simcore.pipeline.tasks import TaskFile, backdate
@@ -124,9 +125,11 @@ class Jobs:
         """Make the files show Snakemake what is left to do."""
         announce(held=lambda: bool(our_locks()), clean_up=self._clean_up)
         runs = self._workflow.results / "runs"
-        for line in take_stock(
-            (runs / run.id, run.task.provenance) for run in self.plan.runs.values()
-        ):
+        studies = self.plan.studies
+        lines = require_room({name: study.runs for name, study in studies.items()}, runs)
+        lines += [f"study {name!r}: {note}" for name in studies for note in studies[name].notes]
+        lines += take_stock((runs / run.id, run.task.provenance) for run in self.plan.runs.values())
+        for line in lines:
             print(f"simcore: {line}", file=sys.stderr)
         for output, task in self._outputs().items():
             task.offer(self._tasks, output)

@@ -13,6 +13,7 @@ from simcore.config.runs import Task
 from simcore.measure.job import Job
 from simcore.measure.journal import Diverged, Journal
 from simcore.measure.log import NOTICE, log
+from simcore.pipeline.room import require_memory
 from simcore.pipeline.stage import run_stage
 from simcore.pipeline.stored import as_stored, judge
 from simcore.pipeline.tasks import run_tasks
@@ -41,6 +42,7 @@ def provide(output: Path, tasks: str, interval: str) -> None:
 def simulate(kind: Kind, task: Task[Any], folder: Path, interval: float = 60.0) -> None:
     """Write the point's tables, and `run.parquet` last. `interval` is between checkpoints, in s."""
     log.info("simulating %s", task.parameters())
+    require_memory(task.start.scales.particles, task.point.bytes_per_particle())
     try:
         _simulate(kind, task, folder, interval)
     except Diverged:

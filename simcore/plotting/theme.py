@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from simcore.measure.results import StudyTables
+from simcore.plotting.lettering import FONT, find_fonts, plain
 
 PALETTE = sns.color_palette("colorblind")
 THEORY = "0.2"  # the colour of a law that all series share
@@ -28,12 +29,13 @@ class Series(NamedTuple):
     rows: pd.DataFrame
 
 
-def use_theme() -> None:
+def use_theme(names: str = "") -> None:
+    """`names` holds all of the user's text that the figures may show."""
     mpl.use("agg")
     sns.set_theme(
         style="ticks",
         palette=PALETTE,
-        font="DejaVu Sans",
+        font=FONT,
         font_scale=0.9,
         rc={
             "axes.spines.top": False,
@@ -46,6 +48,7 @@ def use_theme() -> None:
             "lines.markersize": 4.5,
         },
     )
+    find_fonts(names)
 
 
 def panels(
@@ -61,11 +64,6 @@ def with_residuals() -> tuple[Figure, Axes, Axes]:
     figure, (main, below) = panels(rows=2, height=5.2, sharex=True, height_ratios=[3, 1.1])
     below.axhline(0, color=THEORY, linewidth=0.8)
     return figure, main, below
-
-
-def plain(text: str) -> str:
-    """Keep matplotlib from reading a user's text as mathematics, or hiding it."""
-    return text.replace("$", r"\$").lstrip("_")
 
 
 def each_series(

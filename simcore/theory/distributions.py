@@ -27,8 +27,3 @@ def finite_gas_cdf(speeds: Floats, dimensions: int, freedom: float, recoil: floa
 def equilibrium_fourth_moment(dimensions: int, freedom: float = np.inf) -> float:
     """<v^4> / <v^2>^2 in an isolated gas."""
     return (dimensions + 2) / dimensions / (1 + 2 / freedom)
-
-
-def equilibrium_h(dimensions: int) -> float:
-    """Boltzmann's H, the mean of ln f, of Maxwell's law in reduced velocities."""
-    return float(-dimensions / 2 * (1 + np.log(2 * np.pi)))

@@ -19,6 +19,7 @@ class Scales(NamedTuple):
     equal: bool  # all radii are equal, and so are all masses
     hard: bool  # False for DSMC's points
     weight: float = 1.0
+    mixing: float = 1.0  # see `mixing_factor`
 
     @property
     def dimensions(self) -> int:
@@ -57,6 +58,11 @@ class Scales(NamedTuple):
     @property
     def boltzmann_rate(self) -> float:
         """Collisions per particle and time if the gas were dilute."""
+        return self._rough_rate * self.mixing
+
+    @property
+    def _rough_rate(self) -> float:
+        """The same, if all had one thermal speed. Default durations follow from this."""
         if self.dimensions == 2:
             swept = 2 * self.diameter
         else:
@@ -71,9 +77,9 @@ class Scales(NamedTuple):
     def collision_time(self) -> float:
         """About how long a particle flies between collisions with others."""
         if not self.hard:
-            return 1 / self.boltzmann_rate
+            return 1 / self._rough_rate
         crowding = contact_value(self.packing_fraction, self.dimensions, self.rough_compressibility)
-        return 1 / (self.boltzmann_rate * max(crowding, 1.0))
+        return 1 / (self._rough_rate * max(crowding, 1.0))
 
     @property
     def crossing_time(self) -> float:

@@ -24,6 +24,7 @@ rule simulate:
     threads: lambda wildcards: JOBS.run(wildcards).threads
     resources:
         mem_mb=lambda wildcards: JOBS.run(wildcards).memory_mb,
+        disk_mb=lambda wildcards: JOBS.run(wildcards).disk_mb,
         runtime=lambda wildcards: JOBS.run(wildcards).minutes,
     params:
         arguments=JOBS.simulation,

@@ -155,9 +155,9 @@ class AllPairs(Engine):
         gas, box = self._now(), self._template.box
         positions = np.clip(gas.positions.astype(float), 0.0, box)
         at_far_side = self._template.periodic & (positions == box)
-        state = self._template.replace(
-            positions=np.where(at_far_side, 0.0, positions), velocities=gas.velocities.astype(float)
-        )
+        places, like = np.where(at_far_side, 0.0, positions), self._template
+        velocities = gas.velocities.astype(float)
+        state = State.unchecked(places, velocities, like.radius, box, like.mass, like.periodic)
         return state, gas.crossings + at_far_side
 
     def reverse(self) -> None:

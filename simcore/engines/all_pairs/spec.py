@@ -4,13 +4,15 @@ from pydantic import Field
 
 from simcore import limits
 from simcore.engines.spec import Spec
+from simcore.errors import RecipeError
 from simcore.model.features import Feature
 from simcore.model.values import Count, Keys
+from simcore.theory.scales import Scales
 
 
 class Options(Keys):
     bits: Count = Field(
-        53, ge=limits.MIN_BITS, le=limits.BITS, description="`all_pairs`: bits of mantissa."
+        53, le=limits.BITS, description=f"`all_pairs`: bits of mantissa, from {limits.MIN_BITS}."
     )
 
 
@@ -28,6 +30,10 @@ class _Spec(Spec[Options]):
         }
     )
     max_particles = limits.ALL_PAIRS_PARTICLES
+
+    def check(self, options: Options, scales: Scales) -> None:
+        if options.bits < limits.MIN_BITS:
+            raise RecipeError("bits", f"must be at least {limits.MIN_BITS}; found {options.bits}")
 
     def seconds_per_collision(self, options: Options, particles: int) -> float:
         per_pair = 4e-9 if options.bits == 53 else 1e-6 * (1 + (options.bits / 1000) ** 1.5)

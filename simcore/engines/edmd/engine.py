@@ -9,8 +9,16 @@ from numpy.typing import NDArray
 
 from simcore.engines.base import Engine
 from simcore.engines.edmd import events
-from simcore.engines.edmd.layout import Layout, choose_layout, new_box, new_grid, numbering, reaches
-from simcore.engines.edmd.records import COLLISION, LEDGER, PLAN, Gas, Tallies
+from simcore.engines.edmd.layout import (
+    Layout,
+    choose_layout,
+    new_box,
+    new_grid,
+    numbering,
+    reaches,
+    with_lists,
+)
+from simcore.engines.edmd.records import COLLISION, LEDGER, PLAN, Gas, Tallies, read_out
 from simcore.engines.kernels.calendar import new_calendar
 from simcore.engines.kernels.lanes import WIDTH, aligned_zeros
 from simcore.engines.kernels.legality import displaced, require_legal
@@ -99,16 +107,18 @@ class EDMD(Engine):
 
     @property
     def state(self) -> State:
-        positions = self._positions()
-        self._wrap(positions)
-        return State(
-            self._by_label(positions),
-            self._by_label(self._velocities),
-            radius=self._by_label(self._gas.radius),
-            box=self._sides,
-            mass=self._by_label(self._gas.mass),
-            periodic=self._periodic,
+        gas, (positions, velocities) = self._gas, np.empty((2, *self._shape))
+        read_out(
+            gas.paths,
+            gas.plans,
+            self._sides,
+            self._periodic,
+            self._since_epoch,
+            positions,
+            velocities,
         )
+        radius, mass = self._by_label(gas.radius), self._by_label(gas.mass)
+        return State.unchecked(positions, velocities, radius, self._sides, mass, self._periodic)
 
     def _positions(self) -> Floats:
         return self._origins + self._velocities * self._since_epoch
@@ -271,11 +281,10 @@ class EDMD(Engine):
         self._calendar = new_calendar(self._shape[0])
 
     def _fill_grid(self) -> None:
-        while True:
-            self._grid = new_grid(self._layout, self._stride, self._sides, self._periodic)
-            if events.fill(self._grid, self._gas.plans):
-                return
+        grid = new_grid(self._layout, self._sides, self._periodic)
+        while not events.fill(grid := with_lists(grid, self._stride), self._gas.plans):
             self._stride += WIDTH * (1 + self._stride // 64)
+        self._grid = grid
 
     def _snapshot(self) -> Snapshot:
         gas, tallies = self._gas, self._tallies

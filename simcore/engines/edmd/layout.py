@@ -33,7 +33,11 @@ def choose_layout(
     """Cells that suit the density where the particles are, and the size that most of them have."""
     count, dimensions = positions.shape
     density, occupancy = _local_density(positions, sides), _OCCUPANCY[dimensions]
-    if dimensions == 2 and density * math.pi * np.median(radius) ** 2 > _CROWDED_PACKING:
+    if (
+        dimensions == 2
+        and density * math.pi * (radius[0] if len(radius) == 1 else np.median(radius)) ** 2
+        > _CROWDED_PACKING
+    ):
         occupancy = _CROWDED_OCCUPANCY
     width = (occupancy / density) ** (1 / dimensions)
     largest = 2 * float(radius.max()) * _CLEARANCE
@@ -121,8 +125,8 @@ def numbering(counts: list[int]) -> tuple[list[NDArray[np.int64]], int]:
     return numbers, size
 
 
-def new_grid(layout: Layout, stride: int, sides: Floats, periodic: NDArray[np.bool_]) -> Grid:
-    """An empty grid whose lists hold `stride` particles."""
+def new_grid(layout: Layout, sides: Floats, periodic: NDArray[np.bool_]) -> Grid:
+    """A grid that has yet to get its lists."""
     dimensions, margin = len(sides), layout.reach + 2
     offsets = np.zeros((dimensions, max(layout.counts) + 2 * margin), np.uint32)
     cells = np.arange(offsets.shape[1]) - margin
@@ -131,19 +135,28 @@ def new_grid(layout: Layout, stride: int, sides: Floats, periodic: NDArray[np.bo
         # Between walls, an empty layer of cells lies beyond each.
         wrapped = cells % count if periodic[axis] else np.clip(cells + 1, 0, count + 1)
         offsets[axis] = numbers[axis][wrapped % folded]
-    if size * stride >= 2**33:
-        raise ValueError("the particles are packed too unevenly for the grid of cells to hold them")
     x, y, z = (int(folded > 1) for folded in [*layout.folded, 1][:3])
     return Grid(
-        lists=aligned_zeros((size * stride + 2 * WIDTH,), np.uint32),
+        lists=np.zeros(0, np.uint32),
         lengths=np.zeros(size, np.uint32),
-        stride=stride,
+        stride=0,
         offsets=offsets,
         margin=margin,
         counts=tuple(layout.counts),
         bounds=_bounds(layout, sides, periodic),
         divided=(x, y, z),
         plain=x + y + z == dimensions,
+    )
+
+
+def with_lists(grid: Grid, stride: int) -> Grid:
+    """The same cells, with empty lists that hold `stride` particles."""
+    size = len(grid.lengths)
+    if size * stride >= 2**33:
+        raise ValueError("the particles are packed too unevenly for the grid of cells to hold them")
+    grid.lengths[:] = 0
+    return grid._replace(
+        lists=aligned_zeros((size * stride + 2 * WIDTH,), np.uint32), stride=stride
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.kernels.instructions import element
-from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.lanes import store_four
 from simcore.model.state import Floats
 
@@ -119,3 +119,24 @@ def boundary_of(code: int) -> tuple[int, int, bool]:
 def value_of(values: Floats, i: int) -> float:
     """The radius or mass of particle `i`."""
     return values[np.uint32(i if len(values) > 1 else 0)]
+
+
+@kernel
+def read_out(
+    paths: Floats,
+    plans: NDArray[Any],
+    sides: Floats,
+    periodic: NDArray[np.bool_],
+    time: float,
+    positions: Floats,
+    velocities: Floats,
+) -> None:
+    """Fill in where each particle is in the box at `time`, and its velocity, by label."""
+    for i in range(len(plans)):
+        for axis in range(len(sides)):
+            velocity, side = paths[i, paths.shape[1] // 2 + axis], sides[axis]
+            place = paths[i, axis] + velocity * time
+            if periodic[axis]:
+                place -= side if place > side else -side if place < 0.0 else 0.0
+            positions[plans[i].label, axis] = min(max(place, 0.0), side)
+            velocities[plans[i].label, axis] = velocity

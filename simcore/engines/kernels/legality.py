@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.random import scramble
 from simcore.model.geometry import AXES
+from simcore.model.magnitudes import require_representable
 from simcore.model.state import ROUND_OFF, Floats, State, describe_row
 
 
@@ -51,6 +52,7 @@ def find_overlap(state: State) -> tuple[int, int] | None:
     count, dimensions = state.positions.shape
     box, periodic = np.ones(3), np.zeros(3, bool)
     box[:dimensions], periodic[:dimensions] = state.box, state.periodic
+    require_representable(state.box.max(), 0.0, 1.0)
     radius = np.array(state.radius)
     # Wide enough for a typical pair, and for the search around a giant to stay below O(N) cells.
     width = (

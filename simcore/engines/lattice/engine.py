@@ -119,7 +119,9 @@ class Lattice(Engine):
         positions, velocities = self._integers()
         places = np.clip(np.ldexp(positions, self._length_power), 0.0, self._box)
         speeds = np.ldexp(velocities, self._speed_power)
-        return State(places, speeds, self._radius, self._box, self._mass)
+        return State.unchecked(
+            places, speeds, self._radius, self._box, self._mass, np.zeros(2, bool)
+        )
 
     @property
     def collisions(self) -> int:

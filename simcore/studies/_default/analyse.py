@@ -6,17 +6,16 @@ from typing import Any
 import pandas as pd
 
 from simcore.measure.results import RunTables, StudyTables, bath
+from simcore.measure.standard import results_among
 from simcore.measure.wording import about, few, measured
 
 SHOWN: list[str] | None = None  # every result
-_INDEX = ("replicate", "time", "steady")
 
 
 def summarise(run: RunTables[Any]) -> dict[str, Any]:
     if "blocks" not in run or "measured_time" not in run.results:
         return {}
-    names = [name for name in run["blocks"] if name not in _INDEX and not name.endswith("_swing")]
-    return run.means(*names) | bath(run)
+    return run.means(*results_among(list(run["blocks"]))) | bath(run)
 
 
 def fit(study: StudyTables) -> dict[str, pd.DataFrame]:

@@ -8,11 +8,13 @@ from matplotlib.figure import Figure
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from simcore.measure.results import StudyTables
-from simcore.plotting.theme import band, each_series, log_x_if_wide, numbered, panels, plain, points
+from simcore.measure.standard import results_among
+from simcore.plotting.lettering import plain
+from simcore.plotting.theme import band, each_series, log_x_if_wide, numbered, panels, points
 
 _MOST_PANELS = 6
 _MOST_ROWS = 2_000_000  # of a table that is drawn
-_LABELS = {"replicate", "time", "steady", "run", "particle"}
+_LABELS = {"run", "particle"}
 
 
 def draw(study: StudyTables) -> Iterator[tuple[str, Figure]]:
@@ -29,10 +31,8 @@ def draw(study: StudyTables) -> Iterator[tuple[str, Figure]]:
 
 
 def _quantities(frame: pd.DataFrame) -> list[str]:
-    names = frame.select_dtypes("number").columns
-    return [
-        name for name in names if name not in _LABELS and not name.endswith(("_swing", "_error"))
-    ]
+    names = results_among(list(frame.select_dtypes("number")))
+    return [name for name in names if name not in _LABELS and not name.endswith("_error")]
 
 
 def _follows_time(study: StudyTables, run: str, table: str) -> bool:

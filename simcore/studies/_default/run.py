@@ -13,11 +13,19 @@ from simcore.config.steady import SteadyPoint
 from simcore.engines.base import Engine
 from simcore.measure.job import Job
 from simcore.measure.journal import Values
+from simcore.measure.standard import EVEN_SHARE
 from simcore.measure.steady import measure, sample
 
 # Columns that the blocks or the summary have already.
 _TAKEN = ("run", "kind", "replicate", "time", "steady", "warning", "driven", "wall_temperature")
-_VERDICTS = ("equilibrated", "converged", "discarded_time", "measured_time")
+_VERDICTS = (
+    "resolved",
+    "duration_needed",
+    "equilibrated",
+    "converged",
+    "discarded_time",
+    "measured_time",
+)
 
 
 def observe_steadily(job: Job[SteadyPoint], observe: Callable[..., Mapping[str, Any]]) -> Values:
@@ -44,7 +52,7 @@ def observe_steadily(job: Job[SteadyPoint], observe: Callable[..., Mapping[str, 
     def block(sim: Engine, duration: Fraction) -> Values:
         return sample(job, sim, duration, spacing, read)
 
-    return measure(job, block, watch=None)
+    return measure(job, block)
 
 
 def _problem(values: Any, earlier: list[str], taken: set[str]) -> str | None:
@@ -59,7 +67,7 @@ def _problem(values: Any, earlier: list[str], taken: set[str]) -> str | None:
             or name.endswith(("_error", "_swing"))
         ):
             return f"returns {name!r}: use letters, digits and _, and no ending _error or _swing"
-        if name in taken:
+        if name in taken or name.startswith(EVEN_SHARE):
             return f"returns {name!r}, which is a column already: call it 'measured_{name}'"
         if np.ndim(value) or np.asarray(value).dtype.kind not in "biuf":
             return f"must return one number for {name!r}, not {reprlib.repr(value)}"

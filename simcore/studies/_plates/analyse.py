@@ -54,7 +54,11 @@ class Flow(NamedTuple):
         lever = np.where(np.abs(height - 0.5) < 0.25, height - 0.5, 0.0)
 
         def lag(mean: Floats) -> Any:
-            slope = _profiles(point, mean)[_PROFILES.index(self.profile)] @ lever / (lever @ lever)
+            slope = (
+                _profiles(point, mean)[_PROFILES.index(self.profile)]
+                @ lever
+                / (lever @ lever or np.nan)
+            )
             return 1 - slope / (self.plates_apart * getattr(point, self.drive))
 
         values, errors = jackknife(sums, lambda mean: _profiles(point, mean))
@@ -95,8 +99,14 @@ class Flow(NamedTuple):
         if len(fit):
             off = fit["deviation"].abs()
             beyond = int((off > 0.01 + 3 * fit["deviation_error"]).sum())
+            where = (
+                f"At the {len(fit)} of {len(summary)} points for which"
+                if len(fit) < len(summary)
+                else "Where"
+            )
             sentences.append(
-                "Where the linearised Boltzmann equation has been solved, the results are at most "
+                f"{where} the linearised Boltzmann equation has been solved, the results are "
+                "at most "
                 f"{off.max():.1%} from it"
                 + f", and {beyond} of {len(fit)} over 1% plus three errors" * bool(beyond)
                 + "."

@@ -1,8 +1,8 @@
 """The keys of a gas between two plates, and the box and resolution that follow from `knudsen`."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field
 
@@ -27,6 +27,7 @@ _FEW_PARTICLES = 100  # for an engine whose cost per collision grows with their 
 _SLOW = 1e-5  # seconds per collision
 _STEP_OVERHEAD = 100  # a step of DSMC costs about this many particles more than it has
 _SIDES = "`knudsen` and `packing_fraction` set the gap, and `particles` the other sides"
+FEWEST_BINS = 4
 _DSMC_KEYS = ("cells_per_free_path", "particles_per_cell", "pair_diagnostics")
 
 
@@ -69,7 +70,7 @@ class Plates(SteadyPoint):
     pair_diagnostics: bool = Field(
         False, description="`dsmc`: also count repeated pairs and measure the partners' distance."
     )
-    bins: Count = Field(20, ge=4, le=1000, description="Slabs across the gap, for the profiles.")
+    bins: Count = Field(20, le=1000, description="Slabs across the gap, for the profiles.")
 
     budget: ClassVar[float] = math.inf
     own_gas_keys: ClassVar[tuple[str, ...]] = ("knudsen",)
@@ -133,8 +134,18 @@ class Plates(SteadyPoint):
         self.packing_fraction = self.channel().packing_fraction
         super().normalise()
         if self.hard:
-            vars(self).update({key: self.default(key) for key in _DSMC_KEYS})
+            for key in _DSMC_KEYS:
+                setattr(self, key, self.default(key))
         self.particles = self._count()
+
+    def idle(self, start: Start) -> dict[str, str]:
+        own = _DSMC_KEYS if self.hard else ()
+        return super().idle(start) | dict.fromkeys(own, "no engine of this study has it")
+
+    def remarks(self, start: Start, settled: Self) -> Iterator[str]:
+        yield from super().remarks(start, settled)
+        if self.bins < FEWEST_BINS:
+            yield f"With `bins` below {FEWEST_BINS} there is no slope, and so no slip or jump."
 
     def _count(self) -> int:
         engine, channel = self.spec, self.channel()

@@ -61,7 +61,7 @@ def run_plates(
         return sums | {name: (after[name] - before[name]) / float(duration) for name in after}
 
     options: dict[str, Any] = {"pair_diagnostics": True} if point.pair_diagnostics else {}
-    steady = measure(job, observe, main=f"{flux}_ratio", **options)
+    steady = measure(job, observe, **options)
     sums = {name: batches(steady[name]) for name in ("count", "momentum", "kinetic_energy")}
     replicate, batch, slab = np.indices(sums["count"].shape)
     job.write("slabs", replicate=replicate, batch=batch, slab=slab, **sums)

@@ -20,6 +20,7 @@ class Keys(Plates):
     )
 
     flux = "stress"
+    watched = ("stress_ratio",)
 
     def _speed(self) -> float:
         return self.plate_speed * math.sqrt(2 * self.temperature / self.mass)

@@ -1,11 +1,14 @@
 """The keys of `kind: evolve`."""
 
+from collections.abc import Iterator
 from typing import Literal, Self
 
 from pydantic import Field
 
 from simcore import limits
-from simcore.config.point import Point
+from simcore.config.point import Output, Point
+from simcore.measure.start import Start
+from simcore.model.setup import Setup
 from simcore.model.values import Count, NonNegative, Whole
 from simcore.theory.scales import Scales
 
@@ -27,3 +30,20 @@ class Keys(Point):
 
     def simulated_time(self, scales: Scales, settled: Self) -> float:
         return self.replicates * settled.duration
+
+    def depends_on_transport(self, setup: Setup) -> bool:
+        return self.duration > 0
+
+    def remarks(self, start: Start, settled: Self) -> Iterator[str]:
+        yield from super().remarks(start, settled)
+        if self.duration == 0 and self.frames > 1 and "frames" in self.model_fields_set:
+            yield "`frames` is 1, since `duration` is 0."
+
+    def output(self, scales: Scales, settled: Self) -> Output:
+        frames = self.frames if self.duration else 1
+        exported = {None: 0, "gsd": 48 + 16 * scales.dimensions, "xyz": 60 * scales.dimensions}
+        return Output(
+            readings=2 * self.replicates * frames + self.film_frames,
+            numbers=self.replicates * frames * scales.particles * 2 * scales.dimensions,
+            exported=frames * scales.particles * exported[self.export],
+        )

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 
 from simcore.measure.results import StudyTables
 from simcore.plotting.films import Box, Film
-from simcore.plotting.theme import numbered, panels, plain
+from simcore.plotting.lettering import plain
+from simcore.plotting.theme import numbered, panels
 
 _MOST_POINTS = 4
 

@@ -18,6 +18,7 @@ class Keys(Plates):
     )
 
     flux = "heat_flux"
+    watched = ("heat_flux_ratio",)
 
     def _temperatures(self) -> tuple[float, float]:
         half = self.temperature_difference / 2

@@ -31,7 +31,11 @@ def temperature_keys(study: StudyTables) -> list[str]:
 def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
     fits, residuals = [], []
     for group, rows in study.groups(study.summary, along=temperature_keys(study)):
-        line = fit_line(temperatures(rows), rows["pressure"], rows["pressure_error"])
+        sound = study.sound[rows.index]
+        used = rows[sound] if sound.any() else rows
+        line = fit_line(temperatures(used), used["pressure"], used["pressure_error"])
+        if not sound.any() or driven(rows).any():
+            line["p_value"] = np.nan
         first = rows.iloc[0]
         line["ideal_slope"] = first["number_density"]
         line["theory_slope"] = first["number_density"] * first["compressibility_theory"]
@@ -73,6 +77,12 @@ def answer(study: StudyTables) -> list[str]:
         off = (rows["compressibility"] / rows["compressibility_theory"] - 1).abs().dropna()
         if len(off):
             text += f". The equation of state gives that to within {off.max():.2%}"
+            if len(off) < len(rows):
+                known = span(rows["packing_fraction"][off.index])
+                text += f" at a packing of {known}; it does not reach "
+                text += f"the other {len(rows) - len(off)} of {len(rows)} points"
+        else:
+            text += ". The fluid's equation of state does not reach so high a density"
         rate = (rows["collision_rate"] / rows["collision_rate_boltzmann"]).dropna()
         if not heated and len(rate):
             text += f". Particles collide {span(rate)} times as often as in Boltzmann's dilute gas"
@@ -88,10 +98,12 @@ def _line_in_words(study: StudyTables, line: dict[str, Any]) -> str:
         f"the fit of P against T has slope {measured(line['slope'], line['slope_error'])} and "
         f"intercept {measured(line['intercept'], line['intercept_error'])}"
     )
+    if np.isnan(line["intercept"]):
+        return about(study.name_of(line), "one temperature is too few to tell how P depends on T.")
     if not np.isnan(line["p_value"]):
-        text += (
-            f" (χ² = {line['chi_square']:.1f} for {line['degrees_of_freedom']} degrees of freedom)"
-        )
+        freedom = line["degrees_of_freedom"]
+        degrees = f"{freedom} degree{'s' * (freedom != 1)} of freedom"
+        text += f" (χ² = {line['chi_square']:.1f} for {degrees})"
     if (
         line["p_value"] < 0.001
         or abs(line["intercept"]) > 3.5 * line["intercept_error"] > 1e-9 * line["slope"]

@@ -1,6 +1,6 @@
 """The keys of `kind: pressure`."""
 
-from simcore.config.steady import SteadyPoint
+from simcore.config.steady import SteadyPoint, least_for_pressure
 from simcore.theory.scales import Scales
 
 _IMPACTS = 100_000  # on walls, or of pairs where there is no wall: an error of 0.1% or less
@@ -8,6 +8,11 @@ _IMPACTS = 100_000  # on walls, or of pairs where there is no wall: an error of 
 
 class Keys(SteadyPoint):
     """The pressure in equilibrium, fitted against temperature and set beside theory."""
+
+    watched = ("pressure", "collision_rate")
+
+    def least_duration(self, scales: Scales) -> float:
+        return max(super().least_duration(scales), least_for_pressure(scales, self.replicates))
 
     def wanted_time(self, scales: Scales) -> float:
         # Batches must be long beside the time that sound takes to cross the box.

@@ -14,4 +14,4 @@ def run(job: Job[Keys]) -> None:
     def observe(sim: Engine, duration: Fraction) -> Values:
         return pressures(job.scales, rates(job, sim, duration, totals))
 
-    measure(job, observe, main="pressure", watch=["collision_rate"])
+    measure(job, observe)

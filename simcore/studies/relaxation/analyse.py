@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simcore.measure.evidence import FEWEST_REPLICATES, USUAL_REPLICATES
+from simcore.measure.observables import equilibrium_h
 from simcore.measure.results import RunTables, StudyTables, with_errors
-from simcore.measure.statistics import across, jackknife
+from simcore.measure.statistics import Estimate, across, jackknife
 from simcore.measure.wording import about, few, measured
 from simcore.model.state import Floats
 from simcore.studies.relaxation.keys import Keys
-from simcore.theory.distributions import equilibrium_fourth_moment, equilibrium_h
+from simcore.theory.distributions import equilibrium_fourth_moment
 
 SHOWN = [
     "relaxation_time",
@@ -20,6 +22,7 @@ SHOWN = [
     "final_fourth_moment",
     "fourth_moment_theory",
 ]
+_FEWEST_FRAMES = 2  # in the relaxation time
 _FOLLOWED = ("collisions_per_particle", "h", "fourth_moment", "sixth_moment")
 
 
@@ -28,9 +31,9 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     times = history["time"].to_numpy()[: run.point.frames]
     series = {name: history[name].to_numpy().reshape(-1, len(times)) for name in _FOLLOWED}
     settled = equilibrium_fourth_moment(scales.dimensions, run.freedom)
-    settled, h = (
-        (np.nan, np.nan) if run.setup.driven else (settled, equilibrium_h(scales.dimensions))
-    )
+    h = equilibrium_h(scales.particles, tuple(scales.periodic), run.setup.isolated)
+    if run.setup.driven:
+        settled, h = np.nan, Estimate(np.nan, np.nan)
     curves = with_errors(**{name: across(values) for name, values in series.items()})
     # A gas that starts in equilibrium has no relaxation to time.
     away = not abs(curves["fourth_moment"][0] - settled) < 5 * curves["fourth_moment_error"][0]
@@ -49,7 +52,15 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     paths = np.stack([series["fourth_moment"], series["collisions_per_particle"]], axis=1)
     time, collisions = zip(*jackknife(paths, one_e_folding), strict=True)
     late = slice(len(times) * 3 // 4, None)
+    # A straight line between two frames is no guide to a decay that is over within them.
+    hurried = time[0] < _FEWEST_FRAMES * times[1]
+    few = run.point.replicates < FEWEST_REPLICATES and not (
+        run.point.file and run.point.replicates == 1
+    )
     return {
+        "resolved": not (few or hurried),
+        "replicates_needed": USUAL_REPLICATES if few else np.nan,
+        "frames_needed": 10 * len(times) if hurried else np.nan,
         **with_errors(
             relaxation_time=time,
             relaxation_collisions=collisions,
@@ -57,7 +68,7 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
             final_h=across(series["h"][:, late].mean(axis=1)),
             final_fourth_moment=across(series["fourth_moment"][:, late].mean(axis=1)),
         ),
-        "h_theory": h,
+        **with_errors(h_theory=h),
         "fourth_moment_theory": settled,
         "curves": pd.DataFrame({"time": times, **curves}),
     }
@@ -75,7 +86,7 @@ def answer(study: StudyTables) -> list[str]:
         text = (
             f"H goes from {row['initial_h']:.2f} to "
             f"{measured(row['final_h'], row['final_h_error'])}; "
-            f"Maxwell's law has {row['h_theory']:.4f}. "
+            f"in equilibrium, with this many particles, it is {row['h_theory']:.4f}. "
         )
         if np.isnan(row["h_theory"]):
             text = f"{text.partition(';')[0]}. These walls allow no equilibrium to compare it with."

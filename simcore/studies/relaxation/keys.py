@@ -5,8 +5,9 @@ from typing import Any, Self
 from pydantic import Field
 
 from simcore import limits
-from simcore.config.point import Point, Velocities
+from simcore.config.point import Output, Point, Velocities
 from simcore.config.steady import tidy
+from simcore.model.setup import Setup
 from simcore.model.values import Count, Derived, derived
 from simcore.theory.scales import Scales
 
@@ -31,3 +32,16 @@ class Keys(Point):
 
     def simulated_time(self, scales: Scales, settled: Self) -> float:
         return self.replicates * settled.duration
+
+    @property
+    def starts_even(self) -> bool:
+        """Whether there is no gradient to resolve."""
+        return self.file is None and self.placement != "corner" and self.walls is None
+
+    def depends_on_transport(self, setup: Setup) -> bool:
+        return not self.starts_even
+
+    def output(self, scales: Scales, settled: Self) -> Output:
+        return Output(
+            readings=self.replicates * self.frames, numbers=4 * self.replicates * self.frames
+        )

@@ -36,7 +36,7 @@ def _resolution(job: Job[Keys], interval: float) -> dict[str, Any]:
     default = job.step(lambda: {"step": sim.time_step, "cell": sim.cell_size})
     if point.time_step is None:  # whole steps between frames, or the curves would be staircases
         options["time_step"] = interval / math.ceil(interval / default["step"])
-    if point.cell_size is None and point.file is None and point.placement != "corner":
+    if point.cell_size is None and point.starts_even:
         # An even gas has no gradient to resolve, and in small cells a pair often collides twice.
         volume = _PER_CELL * math.prod(scales.box) / scales.particles
         options["cell_size"] = max(float(default["cell"]), volume ** (1 / scales.dimensions))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import mstats
 
+from simcore.measure.evidence import FEWEST_REPLICATES
 from simcore.measure.results import RunTables, StudyTables, with_errors
 from simcore.measure.statistics import Estimate, across, estimate
 from simcore.model.state import Floats
@@ -69,7 +70,7 @@ def median(logs: Floats) -> Estimate:
     middle, finite = float(np.median(logs)), logs[np.isfinite(logs)]
     if len(finite) == 0:
         return Estimate(middle, 0.0)
-    if len(logs) < 3 or middle == -math.inf:
+    if len(logs) < FEWEST_REPLICATES or middle == -math.inf:
         return Estimate(middle, math.nan)
     deviations = np.maximum(logs, finite.min()) - middle
     return Estimate(middle, float(mstats.mjci(deviations, prob=[0.5])[0]))

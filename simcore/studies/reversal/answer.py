@@ -8,6 +8,7 @@ import pandas as pd
 
 from simcore import limits
 from simcore.engines import ENGINES
+from simcore.measure.evidence import FEWEST_REPLICATES, USUAL_REPLICATES
 from simcore.measure.results import StudyTables
 from simcore.measure.wording import about, few, measured, span
 
@@ -22,8 +23,12 @@ def answer(study: StudyTables) -> list[str]:
         longest = points.loc[bracket["run"]].to_dict()
         sentence = about(study.name_of(fit), _verdict(fit | bracket, longest))
         (moved if longest["perturbation"] else plain).append(sentence)
-    lines = [about(study.name_of(row), _scaling(row)) for row in _rows(study["scaling"])]
-    if (study["scaling"]["against"] == "perturbation").any():
+    # Without an error, a rate is not resolved.
+    scaling = (
+        study["scaling"].dropna(subset="slope_error") if len(study["scaling"]) else study["scaling"]
+    )
+    lines = [about(study.name_of(row), _scaling(row)) for row in _rows(scaling)]
+    if (scaling["against"] == "perturbation").any():
         moved = []  # its line stands for them
     return [*few(plain), *few(moved), *few(lines), *_chaos(study["fit"]), *_lattice(study)]
 
@@ -46,6 +51,16 @@ def _verdict(row: Row, longest: Row) -> str:
         return (
             f"the gas does not return: after a turn at {echo} it is {distance} diameters from its "
             f"start. Its collisions are drawn at random, so no precision would undo them."
+        )
+    if not math.isnan(row["reversible_time"]) and count < FEWEST_REPLICATES:
+        found = (
+            f"the gas returns from t = {row['returned_at']:.4g} and not from {row['lost_at']:.4g}"
+        )
+        if isinstance(longest["file"], str) and count == 1:
+            return f"{found}."
+        return (
+            f"{found}. With {count} replicate{'s' * (count > 1)} the time between is not resolved; "
+            f"`replicates: {USUAL_REPLICATES}` should be enough."
         )
     if not math.isnan(row["reversible_time"]):
         return (
@@ -93,7 +108,7 @@ def _scaling(line: Row) -> str:
 
 
 def _chaos(fit: pd.DataFrame) -> Iterator[str]:
-    rows = fit[(fit["growth_rate"] > 0) & (fit["twin_growth_rate"] > 0)]
+    rows = fit[(fit["growth_rate"] > 2 * fit["growth_rate_error"]) & (fit["twin_growth_rate"] > 0)]
     if len(rows):
         ratios = (rows["growth_rate"] / rows["twin_growth_rate"]).tolist()
         yield (

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from simcore.measure.evidence import FEWEST_REPLICATES
 from simcore.measure.results import StudyTables, with_errors
 from simcore.measure.statistics import Estimate
 from simcore.model.state import Floats
@@ -134,7 +135,7 @@ def _lines(x: Floats, draws: Floats) -> tuple[Floats, Floats]:
 
 def _estimate(draws: Floats, replicates: int, doubt: float = 0.0) -> Estimate:
     others = draws[1:][np.isfinite(draws[1:])]
-    if replicates < 3 or len(others) < 2 or np.isnan(draws[0]):
+    if replicates < FEWEST_REPLICATES or len(others) < 2 or np.isnan(draws[0]):
         return Estimate(draws[0], math.nan)
     return Estimate(draws[0], math.hypot(others.std(ddof=1), doubt))
 

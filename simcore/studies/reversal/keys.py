@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 from pydantic import Field
 
 from simcore import limits
-from simcore.config.point import Placement, Point
+from simcore.config.point import Output, Placement, Point
 from simcore.config.steady import tidy
 from simcore.errors import RecipeError
 from simcore.model.values import Count, Derived, NonNegative, Positive, derived
@@ -63,3 +63,8 @@ class Keys(Point):
     def simulated_time(self, scales: Scales, settled: Self) -> float:
         legs = 5  # out, back, back unperturbed, and two twins
         return legs * self.replicates * settled.reversal_time
+
+    def output(self, scales: Scales, settled: Self) -> Output:
+        pictured = min(scales.particles, 4000) * 2 * scales.dimensions
+        frames = 2 * self.frames
+        return Output(2 * self.replicates * frames, frames * (4 * self.replicates + pictured))

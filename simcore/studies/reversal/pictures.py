@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 from simcore.engines import ENGINES
 from simcore.measure.results import StudyTables
 from simcore.plotting.films import Box, Film
-from simcore.plotting.theme import PALETTE, plain
+from simcore.plotting.lettering import plain
+from simcore.plotting.theme import PALETTE
 
 _FILM_FRAMES = 10  # each way; fewer would not look like motion
 

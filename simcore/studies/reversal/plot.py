@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from simcore.measure.results import StudyTables
 from simcore.plotting.films import Film
+from simcore.plotting.lettering import plain
 from simcore.plotting.theme import (
     THEORY,
     band,
@@ -17,7 +18,6 @@ from simcore.plotting.theme import (
     key,
     log_x_if_wide,
     panels,
-    plain,
     points,
     with_residuals,
     y_from_zero,

@@ -8,10 +8,10 @@ from scipy import stats
 
 from simcore.measure.observables import SPEED_EDGES
 from simcore.measure.results import RunTables, StudyTables, bath, driven, temperatures, with_errors
-from simcore.measure.statistics import estimate
+from simcore.measure.statistics import batches, estimate
 from simcore.measure.wording import about, few, measured, span
 from simcore.model.state import Floats
-from simcore.studies.speeds.keys import Keys
+from simcore.studies.speeds.keys import SPEED_MEMORY, Keys
 from simcore.theory.distributions import equilibrium_fourth_moment, finite_gas_cdf
 
 SHOWN = ["mean_speed", "fourth_moment", "fourth_moment_theory", "p_value"]
@@ -48,7 +48,7 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         by_species.append({"species": name, "species_mass": mass, **temperature})
     # The ratio is taken in each frame, which divides out the energy that walls make fluctuate.
     fourth = equilibrium_fourth_moment(scales.dimensions, run.freedom)
-    test = goodness_of_fit(np.concatenate(weights @ shares), weights @ expected)
+    test = goodness_of_fit(_independent(run, weights @ shares), weights @ expected)
     if run.setup.driven:
         test = dict.fromkeys(test, np.nan)
     return {
@@ -59,6 +59,13 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         "histogram": pd.concat(curves),
         "species": pd.DataFrame(by_species),
     }
+
+
+def _independent(run: RunTables[Keys], histograms: Floats) -> Floats:
+    """Histograms [replicate, batch, bin], merged into batches that have forgotten one another."""
+    memory = SPEED_MEMORY * run.scales.collision_time
+    count = len(histograms) * max(int(run.results["measured_time"] / memory), 1)
+    return np.concatenate(batches(histograms, count))
 
 
 def goodness_of_fit(shares: Floats, expected: Floats) -> dict[str, float]:
@@ -99,8 +106,8 @@ def answer(study: StudyTables) -> list[str]:
             f"The speeds follow Maxwell's law at T = {span(temperatures(tested))}: {test} gives "
             f"p = {span(tested['p_value'], '.2g')}."
         ]
-        if "temperature" in study.swept:
-            sentences.append("In units of √(T/m), all the histograms therefore fall on one curve.")
+        if temperatures(tested).nunique() > 1:
+            sentences.append("In units of √(T/m), these histograms therefore fall on one curve.")
     else:
         sentences = few(
             [
@@ -111,6 +118,8 @@ def answer(study: StudyTables) -> list[str]:
                 for row in rejected.to_dict("records")
             ]
         )
+    if untested := len(summary) - len(tested):
+        sentences.append(f"The other {untested} of {len(summary)} points could not be tested.")
     sentences.append(
         f"The ratio ⟨v⁴⟩/⟨v²⟩² is {span(tested['fourth_moment'], '.3f')}, where theory gives "
         f"{span(tested['fourth_moment_theory'], '.3f')}."

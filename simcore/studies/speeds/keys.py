@@ -4,10 +4,18 @@ from simcore.config.steady import SteadyPoint
 from simcore.theory.scales import Scales
 
 _SPEEDS = 400_000  # sampled in all, two collision times apart
+SPEED_MEMORY = 12  # collision times in a batch, for it to be independent of the next
+_BATCHES = 16
 
 
 class Keys(SteadyPoint):
     """The distribution of speeds in equilibrium, tested against theory."""
+
+    watched = ("mean_speed", "fourth_moment")
+
+    def least_duration(self, scales: Scales) -> float:
+        """Only collisions change speeds, and the test of their law needs independent batches."""
+        return _BATCHES * SPEED_MEMORY * scales.collision_time / self.replicates
 
     def wanted_time(self, scales: Scales) -> float:
         samples = min(max(_SPEEDS / scales.particles, 128 * self.replicates), 8000)

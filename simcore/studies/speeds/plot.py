@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from simcore.measure.results import StudyTables, temperatures
+from simcore.plotting.lettering import plain
 from simcore.plotting.theme import (
     PALETTE,
     THEORY,
@@ -13,7 +14,6 @@ from simcore.plotting.theme import (
     each_series,
     key,
     panels,
-    plain,
     points,
     with_residuals,
 )

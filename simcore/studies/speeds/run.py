@@ -32,7 +32,7 @@ def run(job: Job[Keys]) -> None:
     def observe(sim: Engine, duration: Fraction) -> Values:
         return sample(job, sim, duration, 2 * scales.collision_time, read)
 
-    steady = measure(job, observe, main="mean_speed", watch=["fourth_moment"])
+    steady = measure(job, observe)
     shares, mean_square = batches(steady["shares"], 64), batches(steady["mean_square"], 64)
     replicate, batch, species = np.indices(mean_square.shape)
     index = {

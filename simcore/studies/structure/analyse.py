@@ -1,5 +1,6 @@
 """g(r), order, wall layers, diffusion and free flights, beside the virial and Enskog's theory."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,10 @@ import pandas as pd
 from scipy import stats
 
 from simcore.measure.compressibility import ideal_pressure, summarise_pressure
+from simcore.measure.evidence import FEWEST, enough
 from simcore.measure.results import RunTables, StudyTables, with_errors
-from simcore.measure.statistics import across, estimate, jackknife
-from simcore.measure.wording import about, measured, span
+from simcore.measure.statistics import ERROR_FREEDOM, across, batches, estimate, jackknife
+from simcore.measure.wording import about, covering, measured, span
 from simcore.model.state import Floats
 from simcore.studies.structure.keys import Keys
 
@@ -23,6 +25,7 @@ SHOWN = [
     "collision_rate",
     "collision_rate_theory",
 ]
+_MOST_BATCHES = 64
 _UNDEFINED = (np.nan, np.nan)
 
 
@@ -40,18 +43,29 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     if "wall_density" in measured_here:
         results["wall_profile"] = _curve(run, "wall_batches", "gap", "density")
     if "flight_windows" in run:
-        results["free_flights"] = _free_flights(run["flight_windows"], results["collision_rate"])
+        results["free_flights"] = _free_flights(
+            _steady_windows(run, "flight_windows"), results["collision_rate"]
+        )
     results |= with_errors(
         virial_compressibility=estimate(virial),
         contact_compressibility=estimate(contact),
         contact_excess=estimate(contact - virial),
     )
+    m1, m2, _ = run.scales.moments
+    results["equal_radii"] = math.isclose(m2, m1 * m1)
     return results | _motion(run, results["collision_rate"])
 
 
+def _steady_windows(run: RunTables[Keys], table: str) -> pd.DataFrame:
+    """The windows that start after the transient, or else each replicate's last."""
+    frame = run[table]
+    return frame[frame["start"] >= min(run.results["discarded_time"], frame["start"].max())]
+
+
 def _by_row(frame: pd.DataFrame, axis: str, column: str) -> Floats:
-    """A column as [batch or window, place along `axis`]."""
-    return frame[column].to_numpy().reshape(-1, frame[axis].nunique())
+    """A column as [batch of windows, place along `axis`]."""
+    shape = frame["replicate"].nunique(), -1, frame[axis].nunique()
+    return np.concatenate(batches(frame[column].to_numpy().reshape(shape), _MOST_BATCHES))
 
 
 def _curve(run: RunTables[Keys], table: str, axis: str, column: str) -> pd.DataFrame:
@@ -76,7 +90,7 @@ def _free_flights(windows: pd.DataFrame, collision_rate: float) -> pd.DataFrame:
 
 
 def _motion(run: RunTables[Keys], collision_rate: float) -> dict[str, Any]:
-    scales, windows = run.scales, run["motion_windows"]
+    scales, windows = run.scales, _steady_windows(run, "motion_windows")
     lags, products = windows["lag"].unique(), _by_row(windows, "lag", "velocity_product")
     free = _by_row(windows, "lag", "periodic_square_displacement")
     half = np.searchsorted(lags, lags[-1] / 2)
@@ -91,7 +105,14 @@ def _motion(run: RunTables[Keys], collision_rate: float) -> dict[str, Any]:
         velocity_autocorrelation=_ratio(products, products[:, 0]),
     )
     curves["velocity_autocorrelation_theory"] = np.exp(-friction * lags)
-    return {
+    results: dict[str, Any] = {"diffusion_resolved": len(slopes) >= FEWEST}
+    if len(slopes) < FEWEST:
+        needed = enough(math.ceil(FEWEST / run.point.replicates) * run.point.lag_time, 0.5)
+        results["warning"] = (
+            f"The motion is not resolved: there are only {len(slopes)} windows of `lag_time`; "
+            f"`duration: {needed:g}` should be enough."
+        )
+    return results | {
         **with_errors(diffusion=across(slopes / (2 * sum(scales.periodic) or np.nan))),
         "diffusion_theory": scales.temperature / scales.mass / friction,
         "motion": pd.DataFrame({"lag": lags, **curves}),
@@ -103,7 +124,7 @@ def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
     summary = study.summary
     excess, error = summary["contact_excess"], summary["contact_excess_error"]
     columns = ["run", *study.swept, "contact_excess", "contact_excess_error"]
-    p_value = 2 * stats.t.sf((excess / error.where(error > 0)).abs(), 31)
+    p_value = 2 * stats.t.sf((excess / error.where(error > 0)).abs(), ERROR_FREEDOM)
     return {"fit": summary[columns].assign(p_value=p_value)}
 
 
@@ -112,20 +133,26 @@ def answer(study: StudyTables) -> list[str]:
     for engine, rows in study.summary.groupby("engine", sort=False):
         parts = []
         if len(rate := (rows["collision_rate"] / rows["collision_rate_theory"]).dropna()):
-            parts.append(f"particles collide {span(rate, '.3f')} times as often as theory says")
+            parts.append(
+                f"particles collide {span(rate, '.3f')} times as often as theory says"
+                + covering(len(rate), len(rows))
+            )
         # In a crystal the slope is noise about zero.
-        if len(diffusing := rows[rows["diffusion"] > 3 * rows["diffusion_error"]]):
+        followed = rows[rows["diffusion_resolved"]]
+        if len(diffusing := followed[followed["diffusion"] > 3 * followed["diffusion_error"]]):
             parts.append(f"the diffusion coefficient is {_in_words(diffusing, 'diffusion')}")
             if len(ratio := (diffusing["diffusion"] / diffusing["diffusion_theory"]).dropna()):
-                parts[-1] += f", which is {span(ratio, '.2f')} times Enskog's"
-        if unresolved := rows["diffusion"].count() - len(diffusing):
+                parts[-1] += f", which is {span(ratio, '.2f')} times Enskog's" + covering(
+                    len(ratio), len(diffusing)
+                )
+        if unresolved := followed["diffusion"].count() - len(diffusing):
             parts.append(
                 f"diffusion cannot be told from zero at {unresolved} of {len(rows)} points"
             )
         if parts:
             name = str(engine) if "engine" in study.swept else ""
             sentences.append(about(name, ", and ".join(parts) + "."))
-    if len(walled := study.summary.dropna(subset="wall_density")):
+    if len(walled := study.summary.dropna(subset=["wall_density", "compressibility"])):
         sentences.append(
             f"At a wall the density is {_in_words(walled, 'wall_density')} times the mean. That "
             f"should equal Z from the wall pressure, which is "

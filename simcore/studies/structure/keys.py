@@ -1,14 +1,19 @@
 """The keys of `kind: structure`."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, Self
 
 from pydantic import Field
 
 from simcore import limits
-from simcore.config.steady import SteadyPoint, tidy
+from simcore.config.point import Output
+from simcore.config.steady import SteadyPoint, least_for_pressure, tidy
 from simcore.engines import require_able
+from simcore.measure.start import Start
 from simcore.model.features import Feature
+from simcore.model.revisions import Revision
+from simcore.model.setup import Setup
 from simcore.model.values import Axes, Count, Derived, derived
 from simcore.theory.scales import Scales
 
@@ -38,18 +43,23 @@ class Keys(SteadyPoint):
         False, description="`edmd`, `all_pairs`: write a table of each collision after `relax`."
     )
 
+    # Near melting, order forgets its past far more slowly than anything else does.
+    watched = ("contact_value", "collision_rate", "order", "local_order")
+    revisions = (
+        Revision(
+            2,
+            "the errors of the motion did not shrink with `duration`",
+            lambda *_: True,
+        ),
+    )
+
     def normalise(self) -> None:
         wraps = Feature.PERIODIC in self.spec.features and not self.file
         if "periodic" not in self.model_fields_set and not wraps:
-            vars(self)["periodic"] = False
+            vars(self)["periodic"] = False  # and still not set, so that a file may say otherwise
         if self.list_collisions:
             require_able(self.engine, {Feature.COLLISION_LIST}, key="list_collisions")
         super().normalise()
-
-    @property
-    def lag_windows(self) -> int:
-        """How many times each replicate is followed for `lag_time`."""
-        return math.ceil(_WINDOWS / self.replicates)
 
     def _sample_time(self, scales: Scales) -> float:
         return self.sample_time or tidy(4 * scales.collision_time)
@@ -64,17 +74,35 @@ class Keys(SteadyPoint):
 
     def derive(self, scales: Scales) -> dict[str, Any]:
         derived = super().derive(scales)
-        windows = self.lag_windows
+        duration, windows = derived["duration"], math.ceil(_WINDOWS / self.replicates)
         # A dense gas cages its particles, which then need more collisions to start diffusing.
         usual = 20 * min(scales.rough_compressibility, 10) * scales.collision_time
         return derived | {
             "sample_time": self._sample_time(scales),
-            "lag_time": self.lag_time or tidy(min(usual, 4 * derived["duration"] / windows)),
-            "lag_windows": windows,
+            "lag_time": min(self.lag_time or min(tidy(usual), duration / windows), duration),
         }
+
+    def remarks(self, start: Start, settled: Self) -> Iterator[str]:
+        yield from super().remarks(start, settled)
+        if self.lag_time and self.lag_time > settled.duration:
+            yield "`lag_time` is cut to `duration`: particles are followed while they are measured."
+
+    def least_duration(self, scales: Scales) -> float:
+        return max(super().least_duration(scales), least_for_pressure(scales, self.replicates))
+
+    def depends_on_transport(self, setup: Setup) -> bool:
+        return True
+
+    def output(self, scales: Scales, settled: Self) -> Output:
+        windows = self.replicates * settled.duration / settled.lag_time
+        listed = (
+            self.list_collisions * self.replicates * settled.duration / scales.collision_time / 2
+        )
+        return Output(readings=100 * windows, numbers=200 * windows + 3 * listed * scales.particles)
 
     def simulated_time(self, scales: Scales, settled: Self) -> float:
         # A short run costs as much as its samples do.
         sampling = max(_LEAST_SAMPLES * settled.sample_time - settled.max_duration, 0)
-        extra = self.lag_windows * settled.lag_time + sampling * (self.sample_time is None)
-        return super().simulated_time(scales, settled) + self.replicates * extra
+        return super().simulated_time(scales, settled) + self.replicates * sampling * (
+            self.sample_time is None
+        )

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from simcore.measure.results import StudyTables
 from simcore.plotting.films import Box
+from simcore.plotting.lettering import plain
 from simcore.plotting.theme import (
     THEORY,
     Series,
@@ -19,7 +20,6 @@ from simcore.plotting.theme import (
     key,
     log_x_if_wide,
     panels,
-    plain,
     points,
     with_residuals,
 )
@@ -108,6 +108,12 @@ def _snapshots(study: StudyTables, ordered: pd.DataFrame) -> Figure:
     return figure
 
 
+def _distance(study: StudyTables) -> str:
+    if study.summary["equal_radii"].all():
+        return "distance r  [diameters]"
+    return "distance r / the pair's distance at contact"
+
+
 def _pair_correlation(study: StudyTables) -> Figure:
     figure, (axes,) = panels()
     for series, point in _each_point(study, "pair_correlation", figure):
@@ -115,7 +121,7 @@ def _pair_correlation(study: StudyTables) -> Figure:
         points(axes, series, 1, point["contact_value"], point["contact_value_error"], label=None)
     axes.axhline(1, color="0.55", linestyle="--", label="ideal gas", zorder=1)
     key(axes, "extrapolated to contact", "", marker="o")
-    axes.set(xlabel="distance r  [diameters]", ylabel="pair correlation g(r)", ylim=(0, None))
+    axes.set(xlabel=_distance(study), ylabel="pair correlation g(r)", ylim=(0, None))
     axes.legend(ncols=2)
     return figure
 
@@ -146,8 +152,13 @@ def _wall_profile(study: StudyTables) -> Figure:
         band(axes, series, rows["gap"], rows["density"], rows["density_error"])
         points(axes, series, 0, point["compressibility"], label=None)
     axes.axhline(1, color="0.55", linestyle="--", zorder=1)
+    unit = "diameters" if study.summary["equal_radii"].all() else "mean diameters"
     key(axes, "Z from the wall pressure", "", marker="o")
-    axes.set(xlabel="gap to the wall  [diameters]", ylabel="density / mean", ylim=(0, None))
+    axes.set(
+        xlabel=f"gap to the wall  [{unit}]",
+        ylabel="density / mean",
+        ylim=(0, None),
+    )
     axes.legend(ncols=2)
     return figure
 
@@ -167,7 +178,8 @@ def _motion(study: StudyTables) -> Figure:
     if (study["motion"]["mean_square_displacement"] > 0).any():
         spread.set(xscale="log", yscale="log")
     spread.set(xlabel="lag  [time]", ylabel="mean square displacement  [length²]")
-    key(memory, "Enskog", ":")
+    if study["motion"]["velocity_autocorrelation_theory"].notna().any():
+        key(memory, "Enskog", ":")
     memory.axhline(0, color=THEORY, linewidth=0.8)
     memory.set(xlabel="lag  [mean free times]", ylabel="velocity autocorrelation")
     memory.set_xlim(0, min(memory.get_xlim()[1], 20))

@@ -1,4 +1,4 @@
-"""Sample how the particles are arranged in the steady state, and then follow how they move."""
+"""Sample how the particles are arranged in the steady state, and follow how they move."""
 
 from fractions import Fraction
 from typing import Any
@@ -10,29 +10,24 @@ from simcore.measure.arrangement import Layers, Pairs, bond_order
 from simcore.measure.frames import PICTURED, read_frame
 from simcore.measure.job import Job
 from simcore.measure.journal import Values
-from simcore.measure.motion import choose_lags, flight_edges, follow, listing_time
 from simcore.measure.pressure import pressures, totals
-from simcore.measure.statistics import batch_correlation, batches
+from simcore.measure.statistics import batches
 from simcore.measure.steady import Series, measure
 from simcore.model.state import Floats
+from simcore.studies.structure.following import Follower
 from simcore.studies.structure.keys import Keys
 from simcore.theory.scales import Scales
 
 
 def run(job: Job[Keys]) -> None:
     observer = Observer(job)
-    main = "contact_value" if observer.pairs else "collision_rate"
-    watch = ["collision_rate", *(["order", "local_order"] if observer.has_bonds else [])]
-    steady = measure(job, observer.observe, main, watch)
+    steady = measure(job, observer.observe)
     if observer.has_bonds:
-        # Near melting, order forgets its past far more slowly than anything else does.
-        job.results["converged"] &= bool(batch_correlation(steady["order"]) < 0.6)
-        job.write("snapshot", **job.step(_snapshot, observer.sims[0]))
+        job.write("snapshot", **job.step(_snapshot, next(iter(observer.followers))))
     if observer.pairs:
         _write_curve(job, "pair_batches", steady, "g", distance=1 + observer.pairs.centres)
     if observer.layers:
         _write_curve(job, "wall_batches", steady, "density", gap=observer.layers.centres)
-    _follow_motion(job, observer.sims)
 
 
 class Observer:
@@ -40,7 +35,7 @@ class Observer:
 
     def __init__(self, job: Job[Keys]) -> None:
         self._job, scales = job, job.scales
-        self.sims: list[Engine] = []  # by replicate, which is the order that `measure` runs them in
+        self.followers: dict[Engine, Follower] = {}  # `measure` runs the replicates in their order
         self.has_bonds = scales.hard and scales.particles > 2
         diameter = 2 * job.step(lambda: {"radius": job.initial_state(0).radius.max()})["radius"]
         pairs = Pairs(scales, diameter) if scales.hard and scales.particles > 1 else None
@@ -52,8 +47,8 @@ class Observer:
 
     def observe(self, sim: Engine, duration: Fraction) -> Values:
         job = self._job
-        if sim not in self.sims:
-            self.sims.append(sim)
+        if sim not in self.followers:
+            self.followers[sim] = Follower(job, sim, replicate=len(self.followers))
         before = job.step(totals, sim)
         means = self._sample(sim, duration)
         after = job.step(totals, sim)
@@ -63,23 +58,13 @@ class Observer:
     def _sample(self, sim: Engine, duration: Fraction) -> Values:
         job = self._job
         count = max(round(duration / job.point.sample_time), 1)
-        advance = self._advance_and_list if job.point.list_collisions else job.advance
         total: Values = {}
         for _ in range(count):
-            advance(sim, duration / count)
+            self.followers[sim].advance(duration / count)
             total = {
                 name: total.get(name, 0) + now for name, now in job.step(self._read, sim).items()
             }
         return {name: value / count for name, value in total.items()}
-
-    def _advance_and_list(self, sim: Any, duration: Fraction) -> None:
-        """Write the collisions out often enough to keep memory small."""
-        job = self._job
-        job.step(lambda: sim.record_collisions())
-        pieces = int(duration / listing_time(job.scales)) + 1
-        for _ in range(pieces):
-            job.advance(sim, duration / pieces)
-            job.write("collisions", replicate=self.sims.index(sim), **job.step(_collisions, sim))
 
     def _read(self, sim: Engine) -> Values:
         state = sim.state
@@ -109,12 +94,6 @@ def _norm(bonds: Any) -> Any:
     return np.sqrt(np.sum(np.abs(bonds) ** 2, axis=-1))
 
 
-def _collisions(sim: Any) -> Values:
-    taken = sim.take_collisions()
-    first, second = np.sort([taken["first"], taken["second"]], axis=0).astype(np.int32)
-    return {**taken, "first": first, "second": second}
-
-
 def _snapshot(sim: Engine) -> Values:
     """The state with each particle's order. Of a large gas, the corner at the origin."""
     state = sim.state
@@ -129,16 +108,3 @@ def _write_curve(job: Job[Keys], table: str, steady: Series, name: str, **axis: 
     means = batches(steady[name])
     replicate, batch, _ = np.indices(means.shape)
     job.write(table, replicate=replicate, batch=batch, **axis, **{name: means})
-
-
-def _follow_motion(job: Job[Keys], sims: list[Engine]) -> None:
-    point, scales = job.point, job.scales
-    lags, edges = choose_lags(scales, point.lag_time), flight_edges(scales, point.lag_time)
-    for replicate, sim in enumerate(sims):
-        for window in range(point.lag_windows):
-            index = {"replicate": replicate, "window": window}
-            means = job.step(follow, sim, scales, lags)
-            if "rate" in means:
-                rates = {name: means.pop(name) for name in ("rate", "total_rate")}
-                job.write("flight_windows", **index, time=(edges[:-1] + edges[1:]) / 2, **rates)
-            job.write("motion_windows", **index, lag=lags, **means)

@@ -1,0 +1,89 @@
+"""Whether a run supports its results. Every flag, p-value and sentence rests on this.
+
+A job asks while it runs, to know when to stop. The analysis asks again of the stored blocks, so a
+run of any release is judged by today's rules.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from simcore.measure.standard import EVEN_SHARE, Standard
+from simcore.measure.statistics import batch_correlation, batches, estimate, transient
+from simcore.model.state import Floats
+
+FEWEST = 16  # independent samples behind an error bar or a test
+FEWEST_REPLICATES = 5  # where they are the only samples. They are independent for certain
+USUAL_REPLICATES = 20
+_FEWEST_WATCHED = 10  # of a series that is not the main one. There are several, and each is noisy
+_UNEVEN = 0.02  # a share of the energy that is this far from 1 matters
+
+Series = Mapping[str, Floats]  # each is [replicate, block, ...]
+
+
+class Verdict(NamedTuple):
+    shortfall: float  # how many times as long the run must be, to be resolved
+    drifting: bool
+    uneven: bool  # the energy is not shared evenly between masses or directions
+    excess: float  # the error over its target
+
+    @property
+    def resolved(self) -> bool:
+        return self.shortfall <= 1
+
+    @property
+    def equilibrated(self) -> bool:
+        return self.resolved and not self.drifting and not self.uneven
+
+    @property
+    def converged(self) -> bool:
+        return self.resolved and not self.excess > 1
+
+
+def independent_samples(series: Floats) -> float:
+    """How many independent batches a scalar series amounts to; infinity if it is constant.
+
+    A series that counts rare events has no more samples than events.
+    """
+    if not np.isfinite(series).all():
+        return 0.0
+    if np.ptp(series) <= 1e-9 * np.abs(series).max():
+        return math.inf
+    memory = float(np.clip(batch_correlation(series), 0.0, 0.99))
+    usual = np.unique(series, return_counts=True)[1].max()
+    return min(batches(series).size * (1 - memory) / (1 + memory), float(series.size - usual))
+
+
+def first_steady_block(series: Series, standard: Standard) -> tuple[int, bool]:
+    """Where the transient ends, and whether it does. If it does not, half of the run is dropped."""
+    shares = (name for name in series if name.startswith(EVEN_SHARE))
+    cuts = [transient(series[name]) for name in (standard.main, *standard.watched, *shares)]
+    half = series[standard.main].shape[1] // 2
+    return max(half if cut is None else cut for cut in cuts), None not in cuts
+
+
+def weigh(steady: Series, duration: float, drifting: bool, standard: Standard) -> Verdict:
+    """The verdict on `steady` blocks, which span `duration` in each replicate."""
+    shortfalls = [standard.least_duration / duration]
+    for name in (standard.main, *standard.watched):
+        if name == standard.main or np.isfinite(steady[name]).all():
+            fewest = FEWEST if name == standard.main else _FEWEST_WATCHED
+            shortfalls.append(fewest / max(independent_samples(steady[name]), 0.25))
+    shares = [estimate(steady[name]) for name in steady if name.startswith(EVEN_SHARE)]
+    uneven = any(abs(share - 1) > max(4 * error, _UNEVEN) for share, error in shares)
+    excess = 0.0
+    if standard.target_error:
+        value, error = estimate(steady[standard.main], steady.get(f"{standard.main}_swing"))
+        excess = error / (standard.target_error * abs(value)) if value else math.inf * bool(error)
+    return Verdict(max(shortfalls), drifting, uneven, float(np.nan_to_num(excess, posinf=1e9)))
+
+
+def enough(duration: float, shortfall: float) -> float:
+    """A duration that should resolve a run, with a margin: the shortfall is itself uncertain.
+
+    >>> enough(50.0, 3.1)
+    470.0
+    """
+    return float(f"{3 * duration * shortfall * 1.01:.2g}")

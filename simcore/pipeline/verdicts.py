@@ -1,0 +1,121 @@
+"""Holding each stored run to today's standard of evidence, and the answer to those that meet it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simcore.config.steady import SteadyPoint
+from simcore.measure.evidence import enough, first_steady_block, weigh
+from simcore.measure.results import RunTables, StudyTables
+from simcore.measure.wording import about
+from simcore.studies import Kind
+
+_TESTS = ["p_value", "f_statistic"]
+_NAMED = 5  # points, in one warning
+UNEVEN = (
+    "The energy is not shared evenly between directions, or between masses: the gas keeps to a "
+    "line or a plane, moves as a whole, or has heavy particles that are still warming up."
+)
+
+
+def judged(run: RunTables[Any], results: dict[str, Any]) -> dict[str, Any]:
+    """A run's `results`, with the verdicts on them and all that it warns of."""
+    point, warnings = run.point, [run.results.get("warning"), results.get("warning")]
+    if isinstance(point, SteadyPoint) and "measured_time" in run.results:
+        blocks, time = run["blocks"], run.results["measured_time"]
+        standard = point.standard(run.scales, list(blocks))
+        whole = {name: blocks[name].to_numpy().reshape(point.replicates, -1) for name in blocks}
+        drifting = not first_steady_block(whole, standard)[1]
+        verdict = weigh({name: run.steady(name) for name in blocks}, time, drifting, standard)
+        results = results | {
+            "equilibrated": verdict.equilibrated,
+            "converged": verdict.converged,
+            "resolved": verdict.resolved,
+            "duration_needed": np.nan if verdict.resolved else enough(time, verdict.shortfall),
+        }
+        warnings.append(
+            UNEVEN if verdict.uneven and point.least_duration(run.scales) < time else None
+        )
+    if point.depends_on_transport(run.setup):
+        warnings += point.spec.doubts(point, run.scales, run.setup)
+    if text := " ".join(dict.fromkeys(filter(None, warnings))):
+        results = results | {"warning": text}
+    return results
+
+
+def without_unsound_tests(study: StudyTables, table: pd.DataFrame) -> pd.DataFrame:
+    """`table`, with no p-value in the row of a run that cannot support one."""
+    if "run" not in table or not (tests := [name for name in _TESTS if name in table]):
+        return table
+    sound = table["run"].isin(study.summary["run"][study.sound])
+    return table.assign(**{name: table[name].where(sound) for name in tests})
+
+
+def answer(kind: Kind, study: StudyTables) -> list[str]:
+    """The kind's sentences. It is shown only the points that can support them."""
+    sound, sentences = study.sound, []
+    if sound.any():
+        shown = study
+        if not sound.all():
+            shown = study.only(sound)
+            shown.loaded |= kind.part("analyse", "fit")(shown)
+        said = kind.part("analyse", "answer")(shown)
+        sentences = [said] if isinstance(said, str) else list(map(str, said))
+    if sound.all():
+        return sentences
+    others = study.summary[~sound]
+    why = (
+        f"not resolved; {_remedy(others)}"
+        if (~_flag(others, "resolved")).any()
+        else "not in equilibrium"
+    )
+    if not sentences:
+        return [about("", f"{'the result is' if len(others) == 1 else 'every point is'} {why}.")]
+    return [*sentences, f"That leaves out {len(others)} of {len(sound)} points, as {why}."]
+
+
+def warnings(study: StudyTables) -> list[str]:
+    """A sentence for each way in which some of the study's points fall short."""
+    summary = study.summary
+    resolved, equilibrated, converged = (
+        _flag(summary, name) for name in ("resolved", "equilibrated", "converged")
+    )
+    lines = []
+    if len(rows := summary[~resolved]):
+        lines.append(
+            f"{_named(study, rows)}: not resolved. There are too few independent samples to trust "
+            f"an error bar or a test; {_remedy(rows)}."
+        )
+    if len(rows := summary[resolved & ~equilibrated]):
+        lines.append(
+            f"{_named(study, rows)} did not reach a steady state, so the result is biased. "
+            f"Raise `relax` or `duration`."
+        )
+    if len(rows := summary[resolved & ~converged]):
+        lines.append(
+            f"{_named(study, rows)} did not converge to `target_error`. Raise `max_duration`."
+        )
+    kinds = list(summary.groupby("warning", sort=False)) if "warning" in summary else []
+    lines += [f"{_named(study, rows)}: {message}" for message, rows in kinds[:_NAMED]]
+    if rest := sum(len(rows) for _, rows in kinds[_NAMED:]):
+        lines.append(f"{rest} more points have warnings, in the summary's column `warning`.")
+    return lines
+
+
+def _flag(rows: pd.DataFrame, name: str) -> pd.Series:
+    return rows.get(name, pd.Series(True, rows.index)).ne(False)
+
+
+def _remedy(rows: pd.DataFrame) -> str:
+    keys = [name for name in rows if name.endswith("_needed") and rows[name].notna().any()]
+    values = (f"`{name.removesuffix('_needed')}: {rows[name].max():g}`" for name in keys)
+    return f"{' and '.join(values) or 'a longer run'} should be enough"
+
+
+def _named(study: StudyTables, rows: pd.DataFrame) -> str:
+    if not study.swept:
+        return "The run"
+    names = [study.name_of(row) for row in rows.head(_NAMED).to_dict("records")]
+    more = f"; and {len(rows) - _NAMED} more" * (len(rows) > _NAMED)
+    return f"{len(rows)} of {len(study.summary)} points ({'; '.join(names)}{more})"
