@@ -20,6 +20,7 @@ from simcore.engines.dsmc.flight import coast
 from simcore.engines.dsmc.interrupts import uninterrupted
 from simcore.engines.dsmc.layout import Box, Model, Tallies
 from simcore.engines.dsmc.stepping import Leg, Stepper, step_keys
+from simcore.engines.dsmc.survey import outline_of
 from simcore.engines.kernels.random import new_stream
 from simcore.engines.kernels.walls import wall_table
 from simcore.model.profiles import Profiles, profiles
@@ -71,7 +72,8 @@ class DSMC(Engine):
     (majorant frequency). `cell_size`, a length, and `time_step` follow by default from the mean
     free path. `subcells` is a number per axis or "adaptive". `walls` names the diffuse walls.
     In 3D, `omega` is the viscosity exponent, from 0.5 (hard spheres) to 1 (Maxwell molecules), and
-    `alpha` the scattering exponent, from 1 (isotropic) to 2. `threads` never changes a result.
+    `alpha` the scattering exponent, from 1 (isotropic) to 2. Above `omega` 0.5 the radii hold at
+    `reference_temperature`, by default that of the gas. `threads` never changes a result.
 
     >>> rng = np.random.default_rng(1)
     >>> state = State(rng.uniform(0, 50, (2000, 3)), rng.normal(size=(2000, 3)), box=50.0)
@@ -97,6 +99,7 @@ class DSMC(Engine):
         walls: Mapping[str, Wall] | None = None,
         omega: float = 0.5,
         alpha: float = 1.0,
+        reference_temperature: float | None = None,
         pair_diagnostics: bool = False,
     ) -> None:
         super().__init__(state, walls=walls)
@@ -106,23 +109,27 @@ class DSMC(Engine):
         omega = options.exponent("omega", omega, 0.5, 1.0, dimensions)
         alpha = options.exponent("alpha", alpha, 1.0, 2.0, dimensions)
         key, wall_rows = new_stream(seed), wall_table(self._setup, dimensions)
-        temperature = resolution.start_temperature(state)
+        outline = outline_of(state, weight)
+        reference = options.reference_temperature(reference_temperature, omega)
+        temperature = reference or outline.thermal_temperature
         if omega != 0.5 and temperature == 0:
-            raise ValueError("omega above 0.5 needs a moving gas: radii hold at its temperature")
+            raise ValueError(
+                "omega above 0.5 needs a reference_temperature, as this gas has no thermal motion"
+            )
 
-        scales = resolution.scales_of(state, weight, wall_rows)
+        demands = resolution.demands_of(outline, self._setup, omega, reference)
         if cell_size is None:
-            cell_size = resolution.default_cell_size(state, scales)
+            cell_size = resolution.default_cell_size(demands)
         else:
             cell_size = options.positive("cell_size", cell_size)
-            resolution.check_cell_size(state, scales, cell_size, parts)
+            resolution.check_cell_size(demands, cell_size, parts)
         if time_step is None:
-            time_step = resolution.default_time_step(state, scales)
+            time_step = resolution.default_time_step(demands)
         else:
             time_step = options.positive("time_step", time_step)
-            resolution.check_time_step(state, scales, time_step)
-        cells = resolution.cells_per_axis(state.box, cell_size)
-        divided = resolution.divided_axes(state, cells, parts)
+            resolution.check_time_step(demands, time_step)
+        grid = resolution.grid_of(outline, cell_size, parts)
+        cells, divided = np.array(grid.cells, np.int64), np.array(grid.divided)
 
         # A particle that has yet to collide is its own last partner.
         labels = np.tile(np.arange(count, dtype=np.uint32), (2 if pair_diagnostics else 1, 1))
@@ -132,13 +139,13 @@ class DSMC(Engine):
         # The gamma function keeps the collision rate at `temperature` that of hard spheres.
         section = kinetic.cross_section(gas.radius, dimensions) / math.gamma(2.5 - omega)
         rate = weight * section * time_step * int(cells.prod()) / state.volume
-        cell_error = resolution.error_to_remove(state, scales, cells, divided)
+        cell_error = resolution.error_to_remove(demands, grid)
         self._model = Model(
             rate, scheme == "majorant", parts, cell_error, omega, alpha, temperature
         )
         self._box = Box(np.array(state.box), np.array(state.periodic), wall_rows, cells, divided)
         self._tallies = layout.new_tallies(count, dimensions)
-        self._settings = _Settings(weight, cell_size, time_step, scales.free_path, threads, key)
+        self._settings = _Settings(weight, cell_size, time_step, demands.free_path, threads, key)
         self._steps = self._pauses = 0
         self._departure = 0.0  # the time of the table, in steps
         self._attach()
@@ -209,7 +216,7 @@ class DSMC(Engine):
 
     @property
     def mean_free_path(self) -> float:
-        """That of the gas spread evenly, with the mean cross-section of all pairs."""
+        """That of the gas spread evenly, at the start, with the mean cross-section of all pairs."""
         return self._settings.mean_free_path
 
     def _in_steps(self, time: Fraction) -> float:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from simcore.engines.dsmc.resolution import MAX_SUBCELLS
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.lanes import aligned_zeros
 from simcore.engines.kernels.random import GOLDEN_GAMMA, scramble
@@ -22,7 +23,6 @@ PARTICLES_PER_BLOCK = 8_192
 MAX_BLOCKS = 240
 CHUNK = 512  # particles moved together: their scratch stays in the first-level cache
 GROUP = 128  # cells that take turns to try a candidate
-MAX_SUBCELLS = 32_768  # in one cell
 STREAM_FROM = 200_000  # particles; more outgrow the caches, and are loaded ahead of use
 
 MASS, RADIUS = -2, -1  # the last rows of a mixture's table
@@ -30,7 +30,6 @@ IDENTITY, LAST_PARTNER = 0, 1  # rows of the labels
 CANDIDATES, ACCEPTED, OVERRUNS, REPEATS, DISTANCE, VIRIAL = range(6)  # columns of the pair tally
 ENERGY = -1  # the last column of the wall tally; the others hold momentum
 OUTSIDE = 1 << 31  # a bit above those of any cell's number
-ADAPTIVE = 0  # in place of a number of sub-cells
 
 # How many particles a cell holds, and the largest squared speed among them, abridged.
 CENSUS = np.dtype([("count", "u4"), ("fastest", "u4")], align=True)

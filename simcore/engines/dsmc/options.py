@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simcore import limits
-from simcore.engines.dsmc.layout import ADAPTIVE
+from simcore.engines.dsmc.resolution import ADAPTIVE
 
 SCHEMES = ("ntc", "majorant")
 
@@ -55,3 +55,11 @@ def exponent(name: str, value: Any, hard: float, softest: float, dimensions: int
     if number != hard and dimensions != 3:
         raise ValueError(f"{name} = {number:g} needs 3 dimensions: disks are always hard")
     return number
+
+
+def reference_temperature(value: Any, omega: float) -> float | None:
+    """None also for hard particles, whose radii hold at every temperature."""
+    if value is None:
+        return None
+    temperature = positive("reference_temperature", value)
+    return None if omega == 0.5 else temperature

@@ -1,17 +1,15 @@
-"""The size of the cells and the time step: their defaults, their limits and their errors."""
+"""The size of the cells and the time step: their defaults, their limits and their errors.
+
+Free of numpy, so that the spec can judge a config by the very choices that the engine makes.
+"""
 
 import math
 import warnings
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from simcore import limits
-from simcore.engines.dsmc.layout import ADAPTIVE, MAX_SUBCELLS
-from simcore.engines.dsmc.subcells import adaptive_parts
-from simcore.engines.kernels.walls import TEMPERATURE
-from simcore.model.state import ROUND_OFF, Floats, State
+from simcore.model.setup import Setup
 from simcore.theory import kinetic
 
 CELLS_PER_LENGTH = 3  # by default; the length is the mean free path, unless the box is smaller
@@ -20,121 +18,166 @@ LENGTHS_PER_GAP = 4  # at least, across a diffuse wall's axis, where even a rare
 MIN_PER_CELL = 4  # by default; with fewer, the same pair collides again and again
 TOLERATED_ERROR = 0.015  # in the viscosity; just above that of the default cells
 MAX_EVENTS_PER_STEP = 1_000  # collisions or wall crossings of a typical particle
+MAX_SUBCELLS = 32_768  # in one cell
+ADAPTIVE = 0  # in place of a number of sub-cells
+REPEAT_ERROR = 0.14  # measured: the share of collisions that repeat, with one particle per sub-cell
+FIT = 1e-12  # cells that overfill a side by this fraction fit it, up to round-off
 
 
 class CoarseResolutionWarning(UserWarning):
     """The chosen cell size or time step distorts viscosity and heat conduction."""
 
 
-class Scales(NamedTuple):
+class Outline(NamedTuple):
+    """What the resolution needs to know of the particles and their box."""
+
+    particles: int
+    box: Sequence[float]
+    periodic: Sequence[bool]
+    weight: float
+    radius: float  # the mean
+    radius_squared: float  # the mean
+    mass: float  # the smallest
+    temperature: float  # with any drift counted as heat
+    thermal_temperature: float  # without the drift
+
+
+class Demands(NamedTuple):
     """The lengths and speeds of a gas that the resolution must follow."""
 
+    gas: Outline
     free_path: float
     length: float  # the shortest over which the gas can vary
-    temperature: float  # the highest of the gas and the walls, with any flow counted as heat
-    mass: float  # the smallest
-    speed: float  # the mean, for that temperature and mass
+    temperature: float  # the highest of the gas and the walls, with any flow that they can stop
+    speed: float  # the mean of the lightest particles at their hottest, in the frame of the box
 
 
-def start_temperature(state: State) -> float:
-    """As `State.temperature`, without an array the size of the state."""
-    twice_energy = np.einsum("i,ij,ij->", state.mass, state.velocities, state.velocities)
-    return float(twice_energy) / max(state.degrees_of_freedom, 1)
+class Grid(NamedTuple):
+    """The cells, with a value for each axis."""
+
+    cells: list[int]
+    widths: list[float]
+    divided: list[bool]  # whether sub-cells cut the axis
+
+    @property
+    def widest(self) -> float:
+        return max(width for width, cut in zip(self.widths, self.divided, strict=True) if cut)
 
 
-def scales_of(state: State, weight: float, walls: Floats) -> Scales:
-    dimensions, mass = state.dimensions, float(state.mass.min())
-    radius = float(state.radius.mean())  # which gives the mean cross-section over all pairs
-    if dimensions == 3:
-        mean_square = float(np.einsum("i,i->", state.radius, state.radius)) / len(state)
-        radius = math.sqrt((mean_square + radius**2) / 2)
-    free_path = kinetic.mean_free_path(len(state) * weight / state.volume, radius, dimensions)
+def demands_of(
+    gas: Outline, setup: Setup, omega: float, reference_temperature: float | None
+) -> Demands:
+    dimensions = len(gas.box)
+    # The radius that gives the mean cross-section over all pairs.
+    radius = gas.radius if dimensions == 2 else math.sqrt((gas.radius_squared + gas.radius**2) / 2)
+    density = gas.particles * gas.weight / math.prod(gas.box)
+    free_path = kinetic.mean_free_path(density, radius, dimensions)
 
-    gaps = state.box[walls[:, :, TEMPERATURE].any(axis=1)]
-    length = float(min(free_path, state.box.max(), *gaps / LENGTHS_PER_GAP))
-    sliding = mass * np.sum(walls[:, :, :TEMPERATURE] ** 2, axis=2) / dimensions
-    temperature = max(start_temperature(state), float(np.max(walls[:, :, TEMPERATURE] + sliding)))
-    speed = kinetic.mean_relative_speed(temperature, mass, dimensions) / math.sqrt(2)
+    gaps, hottest_wall = [], 0.0
+    for axis, _, temperature, velocity in setup.diffuse_walls():
+        gaps.append(gas.box[axis] / LENGTHS_PER_GAP)
+        sliding = gas.mass * sum(part * part for part in velocity) / dimensions
+        hottest_wall = max(hottest_wall, temperature + sliding)
+    if reference_temperature and (actual := gas.thermal_temperature or hottest_wall):
+        free_path *= (actual / reference_temperature) ** (omega - 0.5)  # hot molecules are smaller
+
+    hottest = max(gas.temperature, hottest_wall)
+    speed = kinetic.mean_relative_speed(hottest, gas.mass, dimensions) / math.sqrt(2)
     if not (0 < free_path < math.inf and speed < math.inf):
         raise ValueError("the weight, sizes or speeds are too extreme for double precision")
-    return Scales(free_path, length, temperature, mass, speed)
+    length = min(free_path, max(gas.box), *gaps)
+    return Demands(gas, free_path, length, hottest if gaps else gas.thermal_temperature, speed)
 
 
-def _layers(box: Floats, cell_size: float) -> list[float]:
-    return [max(1.0, float(np.ceil(side / cell_size * (1 - ROUND_OFF)))) for side in box.tolist()]
+def _layers(box: Sequence[float], cell_size: float) -> list[float]:
+    """The fewest equal cells that are no wider than `cell_size`."""
+    exact = (side / cell_size * (1 - FIT) for side in box)
+    return [max(1.0, float(math.ceil(count))) if count < math.inf else count for count in exact]
 
 
-def default_cell_size(state: State, scales: Scales) -> float:
-    most = max(1.0, len(state) / MIN_PER_CELL)
-    size = max(scales.length / CELLS_PER_LENGTH, float(state.box.max()) / most)
-    while math.prod(_layers(state.box, size)) > most:
+def default_cell_size(demands: Demands) -> float:
+    box, most = demands.gas.box, max(1.0, demands.gas.particles / MIN_PER_CELL)
+    size = max(demands.length / CELLS_PER_LENGTH, max(box) / most)
+    while math.prod(_layers(box, size)) > most:
         size *= 1.02
     return size
 
 
-def cells_per_axis(box: Floats, cell_size: float) -> NDArray[np.int64]:
-    """The fewest equal cells that are no wider than `cell_size`."""
-    layers = _layers(box, cell_size)
+def grid_of(gas: Outline, cell_size: float, subcells: int) -> Grid:
+    """Sub-cells cut all axes but those of one cell that are periodic or thin."""
+    layers = _layers(gas.box, cell_size)
     limits.require_at_most("cells (raise cell_size)", math.prod(layers), limits.CELLS)
-    return np.array(layers, np.int64)
+    widths = [side / count for side, count in zip(gas.box, layers, strict=True)]
+    uneven = [count > 1 or not wraps for count, wraps in zip(layers, gas.periodic, strict=True)]
+    grid = Grid(
+        [int(count) for count in layers], widths, [cut or not any(uneven) for cut in uneven]
+    )
+    divided = [cut and w > grid.widest / 2 for w, cut in zip(widths, grid.divided, strict=True)]
+    limits.require_at_most("subcells in a cell", subcells ** sum(divided), MAX_SUBCELLS)
+    return grid._replace(divided=divided)
 
 
-def divided_axes(state: State, cells: NDArray[np.int64], subcells: int) -> NDArray[np.bool_]:
-    """The axes that sub-cells cut: all but those of one cell that are periodic or thin."""
-    widths = state.box / cells
-    divided = (cells > 1) | ~state.periodic
-    if not divided.any():
-        divided[:] = True
-    divided &= widths > widths[divided].max() / 2
-    limits.require_at_most("subcells in a cell", subcells ** int(divided.sum()), MAX_SUBCELLS)
-    return divided
-
-
-def _shortest_trip(state: State) -> float:
+def _shortest_trip(gas: Outline) -> float:
     """The narrowest gap between two walls."""
-    return float(np.min(state.box, where=~state.periodic, initial=math.inf))
+    return min(
+        math.inf if wraps else side for side, wraps in zip(gas.box, gas.periodic, strict=True)
+    )
 
 
-def default_time_step(state: State, scales: Scales) -> float:
-    if scales.speed == 0:  # nothing will ever move, so any step is exact
+def default_time_step(demands: Demands) -> float:
+    if demands.speed == 0:  # nothing will ever move, so any step is exact
         return 1.0
-    return min(scales.length / STEPS_PER_LENGTH, 10 * _shortest_trip(state)) / scales.speed
+    return min(demands.length / STEPS_PER_LENGTH, 10 * _shortest_trip(demands.gas)) / demands.speed
 
 
-def check_time_step(state: State, scales: Scales, time_step: float) -> None:
+def time_step_error(demands: Demands, time_step: float) -> float:
+    mass = demands.gas.mass
+    return kinetic.time_step_error(time_step, demands.free_path, demands.temperature, mass)
+
+
+def check_time_step(demands: Demands, time_step: float) -> None:
     """Refuse a step that would not end in reasonable time, and warn of a coarse one."""
-    reach = MAX_EVENTS_PER_STEP * min(scales.free_path, _shortest_trip(state))
-    if scales.speed * time_step > reach:
+    reach = MAX_EVENTS_PER_STEP * min(demands.free_path, _shortest_trip(demands.gas))
+    if demands.speed * time_step > reach:
         raise ValueError(
             f"time_step {time_step:g} is too long: a particle would collide or cross the box more "
-            f"than {MAX_EVENTS_PER_STEP:,} times in one step. The limit is {reach / scales.speed:g}"
+            f"than {MAX_EVENTS_PER_STEP:,} times in one step. "
+            f"The limit is {reach / demands.speed:g}"
         )
-    error = kinetic.time_step_error(time_step, scales.free_path, scales.temperature, scales.mass)
-    _warn("time_step", time_step, error, f"use {default_time_step(state, scales):.3g} or less")
+    advice = f"use {default_time_step(demands):.3g} or less"
+    _warn("time_step", time_step, time_step_error(demands, time_step), advice)
 
 
-def _widest(state: State, cells: NDArray[np.int64], divided: NDArray[np.bool_]) -> float:
-    return float(np.max(state.box / cells, where=divided, initial=0.0))
-
-
-def error_to_remove(
-    state: State, scales: Scales, cells: NDArray[np.int64], divided: NDArray[np.bool_]
-) -> float:
+def error_to_remove(demands: Demands, grid: Grid) -> float:
     """For adaptive sub-cells. A cell counts as a free path wide or more: the gas may be uneven."""
-    width = max(_widest(state, cells, divided), scales.free_path)
-    return kinetic.cell_size_error(width, scales.free_path)
+    return kinetic.cell_size_error(max(grid.widest, demands.free_path), demands.free_path)
 
 
-def check_cell_size(state: State, scales: Scales, cell_size: float, subcells: int) -> None:
+def adaptive_parts(count: float, axes: int, cell_error: float) -> int:
+    """Into how many parts to cut each of `axes` axes of a cell of `count` particles.
+
+    Minimises the sum of two errors: cell_error / parts^2 from the distance between partners, and
+    REPEAT_ERROR parts^axes / count from pairs that collide again and again. Kernels compile it too.
+    """
+    best = (2.0 * cell_error * count / (axes * REPEAT_ERROR)) ** (1.0 / (axes + 2))
+    most = min(count / 2.0, MAX_SUBCELLS) ** (1.0 / axes)
+    return max(int(min(best + 0.5, most)), 1)
+
+
+def typical_parts(demands: Demands, grid: Grid, subcells: int) -> int:
+    """Sub-cells per divided axis, in a cell with the mean number of particles."""
+    if subcells != ADAPTIVE:
+        return subcells
+    count = demands.gas.particles / math.prod(grid.cells)
+    return adaptive_parts(count, sum(grid.divided), error_to_remove(demands, grid))
+
+
+def check_cell_size(demands: Demands, cell_size: float, subcells: int) -> None:
     """Warn if partners will be far apart."""
-    cells = cells_per_axis(state.box, cell_size)
-    divided = divided_axes(state, cells, subcells)
-    if subcells == ADAPTIVE:
-        error = error_to_remove(state, scales, cells, divided)
-        subcells = adaptive_parts(len(state) / int(cells.prod()), int(divided.sum()), error)
-    error = kinetic.cell_size_error(_widest(state, cells, divided) / subcells, scales.free_path)
-    advice = f"use {scales.free_path / CELLS_PER_LENGTH:.3g} or less, or more subcells"
-    _warn("cell_size", cell_size, error, advice)
+    grid = grid_of(demands.gas, cell_size, subcells)
+    width = grid.widest / typical_parts(demands, grid, subcells)
+    advice = f"use {demands.free_path / CELLS_PER_LENGTH:.3g} or less, or more subcells"
+    _warn("cell_size", cell_size, kinetic.cell_size_error(width, demands.free_path), advice)
 
 
 def _warn(name: str, value: float, error: float, advice: str) -> None:

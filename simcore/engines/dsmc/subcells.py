@@ -1,32 +1,12 @@
 """Sub-cells, which bring partners closer without changing the number of candidates."""
 
+from simcore.engines.dsmc import resolution
 from simcore.engines.dsmc.flight import layer
-from simcore.engines.dsmc.layout import (
-    ADAPTIVE,
-    MAX_SUBCELLS,
-    Box,
-    Gas,
-    Index,
-    Indices,
-    Model,
-    Worker,
-)
+from simcore.engines.dsmc.layout import Box, Gas, Index, Indices, Model, Worker
 from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import inline, kernel
 
-REPEAT_ERROR = 0.14  # measured: the share of collisions that repeat, with one particle per sub-cell
-
-
-@kernel
-def adaptive_parts(count: float, axes: int, cell_error: float) -> int:
-    """Into how many parts to cut each of `axes` axes of a cell of `count` particles.
-
-    Minimises the sum of two errors: cell_error / parts^2 from the distance between partners, and
-    REPEAT_ERROR parts^axes / count from pairs that collide again and again.
-    """
-    best = (2.0 * cell_error * count / (axes * REPEAT_ERROR)) ** (1.0 / (axes + 2))
-    most = min(count / 2.0, MAX_SUBCELLS) ** (1.0 / axes)
-    return max(int(min(best + 0.5, most)), 1)
+adaptive_parts = kernel(resolution.adaptive_parts)
 
 
 @inline
@@ -56,7 +36,7 @@ def regroup(
     for divided in box.divided:
         axes += divided
     parts = model.subcells
-    if parts == ADAPTIVE:
+    if parts == resolution.ADAPTIVE:
         parts = adaptive_parts(float(end - begin), axes, model.cell_error)
     start = worker.subcell_start[: parts**axes + 1]
     members, regrouped = index.members[begin:end], index.rank[begin:end]

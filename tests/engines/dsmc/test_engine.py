@@ -235,6 +235,7 @@ def test_a_coarse_choice_warns_of_its_error(options, message):
         ({"seed": -1}, "seed must be"),
         ({"omega": 0.4}, "omega must be"),
         ({"alpha": 1.5}, "needs 3 dimensions"),
+        ({"reference_temperature": 0}, "reference_temperature must be"),
         ({"walls": {"x_low": Wall(1.0)}}, "periodic"),
     ],
 )
