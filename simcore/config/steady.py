@@ -15,6 +15,7 @@ from simcore.model.values import Derived, DerivedFromZero, Positive, derived
 from simcore.theory.scales import Scales
 
 _SHORTEST = 64  # collision times
+_FREEZING_MEMORIES = 8  # in each replicate, which has its start to forget; and twice that in all
 _CAP = 400  # default durations
 
 
@@ -76,7 +77,9 @@ class SteadyPoint(Point):
         """What the run is held to, given the names of what it `measured`."""
         own = results_among(measured)
         main, *others = [name for name in self.watched if name in own] or own
-        return Standard(main, others, self.least_duration(scales), self.target_error)
+        memories = max(_FREEZING_MEMORIES, 2 * _FREEZING_MEMORIES / self.replicates)
+        least = max(self.least_duration(scales), memories * scales.freezing_memory)
+        return Standard(main, others, least, self.target_error)
 
     def remarks(self, start: Start, settled: Self) -> Iterator[str]:
         yield from super().remarks(start, settled)

@@ -74,6 +74,8 @@ def measure(
         if verdict.equilibrated and verdict.converged and not (pilot and standard.target_error):
             break
 
+        if standard.least_duration > point.max_duration and not standard.target_error:
+            break  # no extension would do
         least = 2.0 if pilot or not verdict.equilibrated else 1.5
         factor = min(max(least, (verdict.excess / _AIM) ** 2, verdict.shortfall), 16)
         wanted = min(math.ceil(done * factor / BLOCKS) * BLOCKS, cap)

@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 from simcore.theory.equations_of_state import contact_value, rough_compressibility
 
+# The packing fractions between which fluid and ordered phases compete, with a margin.
+_FREEZING = {2: (0.685, 0.725), 3: (0.492, 0.55)}
+_WALLS_CROWD = 0.02  # by which walls bring that on earlier
+
 
 class Scales(NamedTuple):
     """A gas as one engine sees it."""
@@ -80,6 +84,19 @@ class Scales(NamedTuple):
             return 1 / self._rough_rate
         crowding = contact_value(self.packing_fraction, self.dimensions, self.rough_compressibility)
         return 1 / (self._rough_rate * max(crowding, 1.0))
+
+    @property
+    def freezing_memory(self) -> float:
+        """Near freezing, about how long order across the box takes to change; elsewhere 0.
+
+        That moves the pressure by less than its noise, so a short run cannot see it. 1,024 disks
+        at a packing of 0.70 take 2,000 to 3,000 collision times, and it grows with the area.
+        """
+        low, high = _FREEZING[self.dimensions]
+        low -= _WALLS_CROWD * bool(self.walled_sides)
+        alike = math.isclose(self.moments[1], self.moments[0] ** 2, rel_tol=0.005)
+        freezes = self.hard and alike and low < self.packing_fraction < high
+        return 2.5 * self.particles ** (2 / self.dimensions) * self.collision_time * freezes
 
     @property
     def crossing_time(self) -> float:

@@ -6,7 +6,20 @@ from scipy import stats
 
 from simcore.studies.pressure import analyse
 from simcore.studies.speeds.analyse import goodness_of_fit
-from tests.studies.error_bars import CASES, FOUR_DISKS, FOUR_DISKS_PRESSURE, pulls
+from tests.validation.calibration import FOUR_DISKS, FOUR_DISKS_PRESSURE, pulls
+
+# Each study, with its true pressure.
+CASES = {
+    "fixed length": ({**FOUR_DISKS, "duration": 100}, FOUR_DISKS_PRESSURE),
+    "target_error": (
+        {**FOUR_DISKS, "duration": 100, "target_error": 0.007, "replicates": 1},
+        FOUR_DISKS_PRESSURE,
+    ),
+    "dsmc": (
+        {"kind": "pressure", "engine": "dsmc", "box": 30, "duration": 1500, "replicates": 1},
+        1 / 9,
+    ),
+}
 
 
 def covers_68_percent(pull):

@@ -1,0 +1,159 @@
+"""How often error bars cover the truth, and tests reject it, over many seeds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tests.validation.running import run_study
+
+SEEDS = 200
+COVERAGE, MOST_REJECTED, MOST_FLAGGED = (0.58, 0.78), 0.10, 0.10
+_FEWEST_JUDGED = 50  # unflagged runs. With fewer, chance alone would break those bounds
+
+FOUR_DISKS = {"kind": "pressure", "particles": 4, "radius": 0.15, "box": 1}
+FOUR_DISKS_PRESSURE = 10.7963  # to 0.0007, from two independent all-pairs codes
+
+
+class Case(NamedTuple):
+    name: str
+    keys: dict
+    lengths: list  # changes to the keys, from too short to about long enough
+    # Each result's true value: a number, the column of an exact theory, or None for the mean over
+    # the seeds at the first length that is not flagged.
+    truths: dict
+    ordinary: bool = True  # so that few runs of the default duration may be flagged
+
+
+CASES = [
+    Case(
+        "4 disks, at three temperatures",
+        FOUR_DISKS | {"temperature": [1, 2, 4]},
+        [{"duration": 0.5}, {"duration": 5}],
+        {"compressibility": FOUR_DISKS_PRESSURE / 4},
+    ),
+    Case(
+        "4 disks, to a `target_error`",
+        FOUR_DISKS | {"target_error": 0.007, "replicates": 1},
+        [{"duration": 5}],
+        {"pressure": FOUR_DISKS_PRESSURE},
+    ),
+    Case(
+        "100 disks",
+        {"kind": "pressure"},
+        [{"duration": 20}, {"duration": 80}],
+        {"pressure": None, "collision_rate": None},
+    ),
+    Case(
+        "100 points on `dsmc`",
+        {"kind": "pressure", "engine": "dsmc", "box": 30},
+        [{"duration": 120}],
+        {"pressure": 1 / 9},
+    ),
+    Case(
+        "256 disks at packing 0.70",
+        {"kind": "pressure", "particles": 256, "packing_fraction": 0.7},
+        [{"duration": 300}],
+        {"compressibility": None},
+        ordinary=False,
+    ),
+    Case(
+        "`speeds`",
+        {"kind": "speeds"},
+        [{"duration": 50}, {"duration": 120}],
+        {"fourth_moment": "fourth_moment_theory"},
+    ),
+    Case(
+        "`relaxation`, 100 disks",
+        {"kind": "relaxation", "particles": 100},
+        [{"replicates": 5}],
+        {"final_h": "h_theory", "relaxation_time": None},
+    ),
+    Case(
+        "`couette`, Kn = 1",
+        {"kind": "couette", "plate_speed": 1, "particles": 400},
+        [{"duration": 1000}],
+        {"stress_ratio": None, "slip": None},
+    ),
+    Case(
+        "`structure`, 30 disks",
+        {
+            "kind": "structure",
+            "particles": 30,
+            "packing_fraction": 0.3,
+            "sample_time": 0.25,
+            "lag_time": 6,
+        },
+        [{"duration": 30}],
+        {"contact_excess": 0.0, "diffusion": None},
+    ),
+    Case(
+        "`reversal`, 9 disks",
+        {"kind": "reversal", "particles": 9, "frames": 2, "reversal_time": [12, 20, 50]},
+        [{"replicates": 5}],
+        {"reversible_time": None},
+    ),
+]
+
+
+def pulls(frame, name, truth):
+    return (frame[name] - truth) / frame[f"{name}_error"]
+
+
+def _unflagged(study, column):
+    if column not in study.summary:
+        return study["fit"].dropna(subset=f"{column}_error")
+    sound = study.sound & study.summary.get(f"{column}_resolved", True)
+    return study.summary[sound]
+
+
+def _rows(case, results, seeds):
+    """For each length and result: the shares that are flagged, covered and rejected."""
+    means = {}
+    for change in [{}, *case.lengths]:
+        study = run_study(results, "seeds", **case.keys | change, seed=list(range(seeds)))
+        tests = study["fit"].get("p_value", np.array([np.nan]))
+        tests = tests[~np.isnan(tests)]
+        for column, truth in case.truths.items():
+            rows = _unflagged(study, column)
+            flagged = 1 - len(rows) / len(
+                study.summary if column in study.summary else study["fit"]
+            )
+            mean = means.setdefault(column, rows[column].mean()) if len(rows) else np.nan
+            true = rows[truth] if isinstance(truth, str) else mean if truth is None else truth
+            covered = (
+                (pulls(rows, column, true).abs() < 1).mean()
+                if len(rows) >= _FEWEST_JUDGED
+                else np.nan
+            )
+            rejected = (tests < 0.05).mean() if len(tests) >= _FEWEST_JUDGED else np.nan
+            yield change, column, flagged, covered, rejected
+            tests = tests[:0]
+
+
+def table(results, cases=CASES, seeds=SEEDS):
+    rows, failures = [], []
+    for case in cases:
+        for change, column, *shares in _rows(case, results, seeds):
+            length = ", ".join(f"`{key}: {value}`" for key, value in change.items()) or "default"
+            rows.append(
+                [
+                    case.name,
+                    length,
+                    f"`{column}`",
+                    *("" if np.isnan(x) else f"{x:.0%}" for x in shares),
+                ]
+            )
+            flagged, covered, rejected = shares
+            too_many = case.ordinary and not change and flagged > MOST_FLAGGED
+            if (
+                too_many
+                or covered < COVERAGE[0]
+                or covered > COVERAGE[1]
+                or rejected > MOST_REJECTED
+            ):
+                failures.append(" ".join(rows[-1]))
+    return (
+        ["Study", "Length", "Result", "Flagged", "Within one error", "Rejected at 5%"],
+        rows,
+        failures,
+    )
