@@ -1,11 +1,10 @@
-"""Starting velocities, with an exact temperature and no momentum along periodic axes."""
-
-from collections.abc import Callable
+"""The distributions of starting velocities that a recipe can name."""
 
 import numpy as np
 
 from simcore.initial.recipe import Recipe
 from simcore.model.state import Floats
+from simcore.model.velocities import Shape, drift, maxwell, squared, thermal_velocities
 
 _BALANCING_ATTEMPTS = 30
 _BALANCING_ROUNDS = 200
@@ -13,25 +12,14 @@ _BALANCING_ROUNDS = 200
 
 def draw_velocities(recipe: Recipe, random: np.random.Generator) -> Floats:
     """Velocities of shape (N, d), from the distribution that the recipe names."""
-    heaviest = max(recipe.masses)
-    mass = np.repeat(np.divide(recipe.masses, heaviest), recipe.counts)
-    periodic = np.array(recipe.periodic)
-    velocities = random.standard_normal((recipe.particles, recipe.dimensions))
-    _SHAPES[recipe.velocities](velocities, mass, periodic, random)
-    velocities -= _drift(velocities, mass, periodic)
-    freedom = velocities.size - periodic.sum()
-    twice_energy = np.sum(mass * _squared(velocities))
-    velocities *= np.sqrt(freedom / twice_energy * recipe.temperature / heaviest)
-    return velocities
-
-
-def _maxwell(normal: Floats, mass: Floats, *_: object) -> None:
-    normal /= np.sqrt(mass)[:, None]
+    masses, periodic = np.repeat(recipe.masses, recipe.counts), np.array(recipe.periodic)
+    shape = _SHAPES[recipe.velocities]
+    return thermal_velocities(masses, periodic, recipe.temperature, random, shape)
 
 
 def _bkw(normal: Floats, mass: Floats, _: object, random: np.random.Generator) -> None:
     """f(v) ~ v^2 exp(-m v^2 / 1.2 T) makes m v^2 a chi-square with five degrees of freedom."""
-    normal *= np.sqrt(random.chisquare(5, len(mass)) / mass / _squared(normal))[:, None]
+    normal *= np.sqrt(random.chisquare(5, len(mass)) / mass / squared(normal))[:, None]
 
 
 def _equal_speed(
@@ -46,25 +34,15 @@ def _equal_speed(
         if attempt:  # a few particles that move almost in line balance slowly
             random.standard_normal(out=normal)
         for _ in range(_BALANCING_ROUNDS):
-            normal /= np.sqrt(_squared(normal))[:, None]
-            drift = _drift(normal, mass, periodic)
-            if np.abs(drift).max() < 1e-15 or (dominated and periodic.all()):
+            normal /= np.sqrt(squared(normal))[:, None]
+            common = drift(normal, mass, periodic)
+            if np.abs(common).max() < 1e-15 or (dominated and periodic.all()):
                 return
-            normal -= drift
+            normal -= common
 
 
-def _drift(velocities: Floats, mass: Floats, periodic: np.ndarray) -> Floats:
-    """The velocity of the centre of mass along periodic axes. No BLAS: its sums vary by machine."""
-    momentum = [np.sum(mass * velocities[:, k]) if p else 0.0 for k, p in enumerate(periodic)]
-    return np.array(momentum) / mass.sum()
-
-
-def _squared(velocities: Floats) -> Floats:
-    return sum((component**2 for component in velocities.T[1:]), velocities[:, 0] ** 2)
-
-
-_SHAPES: dict[str, Callable[..., None]] = {
-    "maxwell": _maxwell,
+_SHAPES: dict[str, Shape] = {
+    "maxwell": maxwell,
     "equal_speed": _equal_speed,
     "bkw": _bkw,
 }
