@@ -1,13 +1,18 @@
-"""States in files that people and other programs write and read. The extension picks the format."""
+"""States in files that people and other programs write and read. The name picks the format."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from numbers import Integral
 from pathlib import Path
+from types import ModuleType
 
 from numpy.typing import ArrayLike
 
 from simcore import limits
-from simcore.files import hoomd, parquet, text, xyz
+from simcore.files import hoomd, lammps, parquet, sph, text, xyz
+from simcore.files.arguments import FRAME, Arguments
+from simcore.files.contents import Contents
 from simcore.model.revisions import Standing, standing
 from simcore.model.state import State
 from simcore.storage.atomic import atomic_path
@@ -15,6 +20,8 @@ from simcore.storage.atomic import atomic_path
 Frames = Iterable[tuple[float, State]]
 
 _READERS = {".parquet": parquet, ".xyz": xyz, ".extxyz": xyz, ".gsd": hoomd}
+# People give these endings to plain tables too.
+_LIKELY_READERS = {".dump": lammps, ".lammpstrj": lammps, ".sph": sph}
 _TRAJECTORY_WRITERS: dict[str, Callable[[Path, Frames], None]] = {
     ".xyz": xyz.write,
     ".extxyz": xyz.write,
@@ -29,12 +36,22 @@ def read_state(
     radius: ArrayLike | None = None,
     mass: ArrayLike | None = None,
     periodic: ArrayLike | None = None,
+    *,
+    frame: int = -1,
+    origin: ArrayLike | str | None = None,
+    temperature: float | None = None,
+    seed: int | Sequence[int] = 1,
 ) -> State:
-    """Read a text table, a parquet table, or the last frame of an extended XYZ or GSD file.
+    """Read a text or parquet table, extended XYZ, GSD, a LAMMPS dump or an .sph packing.
 
     The arguments fill in what the file lacks; failing both, the radius is 0.5, the mass is 1 and
-    the box has walls. A radius or mass in the file is kept. A `box` or `periodic` that contradicts
-    the file is an error. Units are the file's own. Overlaps are left for the engine to refuse.
+    the box has walls. A radius or mass in the file is kept. A `box`, `periodic` or `origin` that
+    contradicts the file is an error. Units are the file's own. Overlaps are left for the engine
+    to refuse.
+
+    `frame` counts from 0, or back from -1 for the last. `origin` is the box's low corner in the
+    file's coordinates: a number, one per axis, or "centre" for a box centred on 0. `temperature`
+    draws the velocities anew, as `simcore.gas` does with the same `seed`.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -42,7 +59,17 @@ def read_state(
     ...     read_state(Path(folder, "disks.csv"), box=10).positions.tolist()
     [[2.5, 5.0]]
     """
-    return read_with_standing(path, box, radius, mass, periodic)[0]
+    return read_with_standing(
+        path,
+        box,
+        radius,
+        mass,
+        periodic,
+        frame=frame,
+        origin=origin,
+        temperature=temperature,
+        seed=seed,
+    )[0]
 
 
 def read_with_standing(
@@ -51,19 +78,44 @@ def read_with_standing(
     radius: ArrayLike | None = None,
     mass: ArrayLike | None = None,
     periodic: ArrayLike | None = None,
+    *,
+    frame: int = -1,
+    origin: ArrayLike | str | None = None,
+    temperature: float | None = None,
+    seed: int | Sequence[int] = 1,
 ) -> tuple[State, Standing]:
     """As `read_state`, and what the revisions of its reader mean for this file."""
     file = Path(path)
     size = file.stat().st_size
     try:
         limits.require_at_most("bytes", size, limits.STATE_FILE_BYTES)
-        reader = _READERS.get(file.suffix.lower(), text)
-        contents = reader.read(file)
-        return contents.state(box, radius, mass, periodic), standing(reader.REVISIONS, contents)
+        if isinstance(frame, bool) or not isinstance(frame, Integral):
+            raise ValueError(f"{FRAME} must be a whole number, not {frame!r}")
+        reader, contents = _read(file, int(frame))
+        contents.given = Arguments(box, radius, mass, periodic, origin, temperature, seed)
+        return contents.state(), standing(reader.REVISIONS, contents)
     except UnicodeDecodeError:
-        raise ValueError(f"{file}: this is not UTF-8 text: save it as CSV in UTF-8") from None
+        raise ValueError(
+            f"{file}: this is not UTF-8 text: unpack it, or save it as text in UTF-8"
+        ) from None
     except ValueError as error:
         raise ValueError(f"{file}: {error}") from None
+
+
+def _read(file: Path, frame: int) -> tuple[ModuleType, Contents]:
+    suffix = file.suffix.lower()
+    if suffix in _READERS:
+        reader = _READERS[suffix]
+    elif lammps.is_dump(file):
+        reader = lammps
+    elif suffix == ".sph" and sph.is_packing(file):
+        reader = sph
+    else:
+        reader = _LIKELY_READERS.get(suffix, text)
+        if reader is not text:
+            with suppress(ValueError):  # if it is no table either, the likely reader says why
+                return text, text.read(file, frame)
+    return reader, reader.read(file, frame)
 
 
 def write_state(path: str | os.PathLike[str], state: State, time: float = 0.0) -> None:

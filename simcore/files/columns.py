@@ -1,7 +1,7 @@
 """Which column of a table holds which quantity, by the names in its header."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from difflib import get_close_matches
 
 import numpy as np
@@ -34,6 +34,7 @@ _LOOKALIKES = {
     "radius": ("radius", "diameter", "size", "sigma", "a", "radio", "rayon"),
     "mass": ("mass", "weight"),
 }
+_COUNTERS = ("frame", "step", "timestep", "snapshot")
 _UNIT = re.compile(r"[(\[](.*)[)\]]\s*$|/(.*)$")
 
 
@@ -47,7 +48,7 @@ def quantity(name: str) -> str | None:
 
 
 def locate(header: Sequence[str]) -> dict[str, int]:
-    """The index of each quantity's column. Other columns are ignored."""
+    """The index of each quantity's column. Other columns are ignored, and velocities optional."""
     bare = [_bare(name) for name in header]
     colours = {"r", "g", "b"} if {"r", "g", "b"} <= set(bare) else set()
     found: dict[str, int] = {}
@@ -63,24 +64,43 @@ def locate(header: Sequence[str]) -> dict[str, int]:
             found[meaning] = index
 
     axes = AXES if "z" in found or "vz" in found else AXES[:2]
-    if missing := [name for name in (*axes, *(f"v{a}" for a in axes)) if name not in found]:
+    needed = [*axes, *(("vx", "vy") if found.keys() & {"vx", "vy", "vz"} else ())]
+    if missing := [name for name in needed if name not in found]:
         raise ValueError(f"no column gives {', '.join(missing)}; the columns are {list(header)}")
-    for meaning, lookalikes in _LOOKALIKES.items():
-        if not any(name in found for name in lookalikes):
-            for name, shown in zip(bare, header, strict=True):
-                if get_close_matches(name, lookalikes, cutoff=0.7):
-                    raise ValueError(
-                        f"the column {shown!r} may be the {meaning}: name it {meaning} or remove it"
-                    )
-    lengths = [header[found[name]] for name in (*axes, "radius", "diameter") if name in found]
-    _require_one_unit(lengths)
-    _require_one_unit([header[found[f"v{axis}"]] for axis in axes])
+    require_no_lookalike(header, found)
+    for alike in ((*axes, "radius", "diameter"), ("vx", "vy", "vz")):
+        _require_one_unit([header[found[name]] for name in alike if name in found])
     return found
 
 
-def require_one_time(columns: Mapping[str, Floats]) -> None:
+def require_no_lookalike(header: Sequence[str], found: Container[str]) -> None:
+    """Refuse a column that may hold a radius or a mass that is not among those `found`."""
+    for meaning, lookalikes in _LOOKALIKES.items():
+        if not any(name in found for name in lookalikes if name in SPELLINGS):
+            for name in header:
+                if get_close_matches(_bare(name), lookalikes, cutoff=0.7):
+                    raise ValueError(
+                        f"the column {name!r} may be the {meaning}: name it {meaning} or remove it"
+                    )
+
+
+def frame_counters(header: Sequence[str]) -> list[int]:
+    """The indices of the columns that number the frames of a trajectory."""
+    return [index for index, name in enumerate(header) if _bare(name) in _COUNTERS]
+
+
+def require_one_frame(columns: Mapping[str, Floats], counters: Mapping[str, int]) -> None:
+    """`counters` has the number of distinct values in each of the `frame_counters`."""
     if "time" in columns and len(np.unique(columns["time"])) > 1:
         raise ValueError("the table holds several times: keep the rows of one")
+    for name, distinct in counters.items():
+        if distinct > 1:
+            raise ValueError(f"the column {name!r} counts several frames: keep the rows of one")
+
+
+def without_velocities(header: Sequence[str], found: Container[str]) -> str:
+    """What to say of a table that has none, or else nothing."""
+    return "" if "vx" in found else f"no column gives vx, vy; the columns are {list(header)}"
 
 
 def _require_one_unit(names: Sequence[str]) -> None:

@@ -11,12 +11,28 @@ from typing import Any
 import numpy as np
 
 from simcore import limits
-from simcore.files.contents import Contents, columns_of, in_three_dimensions, vector_columns
+from simcore.files.arguments import FRAME
+from simcore.files.contents import (
+    Contents,
+    agree,
+    columns_of,
+    in_three_dimensions,
+    vector_columns,
+)
+from simcore.files.frames import frame_index
 from simcore.model.revisions import Revision
-from simcore.model.state import State
+from simcore.model.state import Floats, State, describe_row
 
-REVISIONS: tuple[Revision, ...] = ()
+REVISIONS: tuple[Revision, ...] = (
+    Revision(
+        2,
+        "the GSD file's shapes were ignored, or its velocities were those of another frame",
+        lambda contents: contents.misread or contents.outranks_arguments,
+    ),
+)
 
+_SINGLE = float(np.finfo(np.float32).eps)
+_OLD_RADII = "state/hpmc/sphere/radius"  # where HOOMD-blue 2 keeps the size of each type
 _PARTICLE_LOG = "particles/simcore/"
 _PER_PARTICLE = ("positions", "velocities", "radius", "mass")
 _LOG_NAMES = {
@@ -25,29 +41,19 @@ _LOG_NAMES = {
 }
 
 
-def read(path: Path) -> Contents:
+def read(path: Path, frame: int) -> Contents:
     import gsd.hoomd
 
     try:
         with gsd.hoomd.open(path) as trajectory:
-            if len(trajectory) == 0:
-                raise ValueError("the file holds no frames")
-            file, ends = trajectory.file, (0, len(trajectory) - 1)
-            for index in ends:
-                if file.chunk_exists(index, "particles/N"):
-                    count = int(file.read_chunk(index, "particles/N")[0])
+            file, index = trajectory.file, frame_index(frame, len(trajectory))
+            for each in (0, index):
+                if file.chunk_exists(each, "particles/N"):
+                    count = int(file.read_chunk(each, "particles/N")[0])
                     limits.require_at_most("particles", count, limits.PARTICLES)
-            stored = {
-                name
-                for name in ("velocity", "diameter", "mass")
-                if any(file.chunk_exists(index, f"particles/{name}") for index in ends)
-            }
-            frame = trajectory[-1]
-    except RuntimeError as error:
+            return _contents(trajectory, index)
+    except (RuntimeError, KeyError) as error:
         raise ValueError(f"this is not a whole GSD file of particles: {error}") from None
-    if state := _logged_state(frame):
-        return Contents(columns_of(state), {"box": state.box, "periodic": state.periodic})
-    return _contents(frame, stored)
 
 
 def write(path: Path, frames: Iterable[tuple[float, State]]) -> None:
@@ -95,19 +101,109 @@ def _logged_state(frame: Any) -> State | None:
     return state if unchanged else None
 
 
-def _contents(frame: Any, stored: set[str]) -> Contents:
-    if "velocity" not in stored:
-        raise ValueError("the file holds no velocities")
+def _contents(trajectory: Any, index: int) -> Contents:
+    frame, file = trajectory[index], trajectory.file
+    if frame.particles.N == 0:
+        raise ValueError(f"frame {index} holds no particles")
+    # A chunk that a frame omits is taken from frame 0.
+    stored = {
+        name
+        for name in ("velocity", "diameter", "mass")
+        if any(file.chunk_exists(each, f"particles/{name}") for each in (0, index))
+    }
+    if state := _logged_state(frame):
+        stated = {"box": state.box, "periodic": state.periodic, "origin": -state.box / 2}
+        contents = Contents(columns_of(state), stated, from_corner=True)
+        contents.stated["dimensions"] = state.dimensions
+    else:
+        contents = _single_precision(frame, stored)
+        if index and (stale := _stale_velocities(trajectory, index, frame, stored)):
+            contents.no_velocities, contents.misread = stale, True
+
+    diameters = _type_diameters(file, index, frame)
+    if diameters is not None:
+        _apply_shapes(contents, diameters)
+    return contents
+
+
+def _apply_shapes(contents: Contents, diameters: Floats) -> None:
+    """Use the diameters of the types, unless the particles have their own."""
+    columns = contents.columns
+    own = 2 * columns["radius"] if "radius" in columns else columns.get("diameter")
+    if own is None:
+        if np.isnan(diameters).any():
+            raise ValueError("type_shapes gives a diameter to some types only: give one to each")
+        columns["diameter"] = diameters
+        contents.overlooked = ("radius",) if "vx" in columns else ()
+    elif not (same := agree(diameters, own)).all():
+        if np.any(own != 1):  # all ones are the schema's default, and say nothing
+            row = int(same.argmin())
+            raise ValueError(
+                f"the particle in {describe_row(row)} has the diameter {own[row]:g}, but "
+                f"type_shapes gives its type {diameters[row]:g}: remove one of the two"
+            )
+        columns["diameter"] = np.where(np.isnan(diameters), own, diameters)
+        contents.misread = "vx" in columns
+
+
+def _single_precision(frame: Any, stored: set[str]) -> Contents:
     if np.any(frame.configuration.box[3:]):
         raise ValueError("the box is tilted, and only rectangular boxes are supported")
-    dimensions, particles = int(frame.configuration.dimensions), frame.particles
-    box = np.array(frame.configuration.box[:3], float)
-    columns = vector_columns(particles.position + box / 2, particles.velocity, dimensions)
+    particles, box = frame.particles, np.array(frame.configuration.box[:3], float)
+    dimensions = int(frame.configuration.dimensions) if box[2] else 2
+    columns = vector_columns("", particles.position[:, :dimensions].astype(float))
+    if "velocity" in stored:
+        columns |= vector_columns("v", particles.velocity[:, :dimensions])
     for name in stored - {"velocity"}:
         columns[name] = getattr(particles, name).astype(float)
     return Contents(
         columns,
-        stated={"box": box[:dimensions]},
+        stated={"box": box, "origin": -box / 2, "dimensions": dimensions},
         customary={"periodic": frame.log.get(_LOG_NAMES["periodic"], True)},
-        round_off=float(np.finfo(np.float32).eps),
+        round_off=_SINGLE,
+    )
+
+
+def _stale_velocities(trajectory: Any, index: int, frame: Any, stored: set[str]) -> str:
+    """Why the velocities are not this frame's, if so. HOOMD-blue by default writes them once."""
+    first, exists = trajectory[0], trajectory.file.chunk_exists
+    if exists(index, "particles/velocity"):
+        later = frame.configuration.step != first.configuration.step
+        if later and not exists(index, "particles/position") and frame.particles.velocity.any():
+            raise ValueError(
+                f"frame {index} has new velocities, but only the positions of frame 0: "
+                f"set {FRAME} to 0"
+            )
+        return ""
+    if "velocity" not in stored or np.array_equal(
+        frame.particles.position, first.particles.position
+    ):
+        return ""
+    return (
+        f"frame {index} has new positions, but only the velocities of frame 0: "
+        f"to read that frame, set {FRAME} to 0"
+    )
+
+
+def _type_diameters(file: Any, index: int, frame: Any) -> Floats | None:
+    """Each particle's diameter by its type, or NaN where that has no shape. None if none has."""
+    shapes = frame.particles.type_shapes
+    holder = next((each for each in (index, 0) if file.chunk_exists(each, _OLD_RADII)), None)
+    if not any(shapes) and holder is not None:
+        radii = file.read_chunk(holder, _OLD_RADII).ravel().tolist()
+        shapes = [{"type": "Sphere", "diameter": 2 * radius} for radius in radii]
+    used, type_of = np.unique(frame.particles.typeid, return_inverse=True)
+    diameters = np.array([_diameter(shapes[k] if k < len(shapes) else {}, k) for k in used])
+    return None if np.isnan(diameters).all() else diameters[type_of]
+
+
+def _diameter(shape: Any, type_id: int) -> float:
+    match shape:
+        case {"type": "Sphere", "diameter": int(diameter) | float(diameter)}:
+            return float(diameter)
+        case _ if not shape:
+            return np.nan
+    raise ValueError(
+        f"type_shapes makes type {type_id} {str(shape)[:60]}, and only a Sphere with a diameter "
+        f"is supported"
     )

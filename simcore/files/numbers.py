@@ -33,6 +33,18 @@ def parse_columns(
     return columns
 
 
+def parse_row(line: tuple[int, str], names: Sequence[str]) -> list[float]:
+    """A line of finite numbers, one for each name."""
+    values = [number(cell) for cell in line[1].split()]
+    finite = [value for value in values if value is not None and np.isfinite(value)]
+    if not len(values) == len(finite) == len(names):
+        raise ValueError(
+            f"line {line[0]} should hold the numbers {', '.join(names)}, "
+            f"not {line[1].strip()[:60]!r}"
+        )
+    return finite
+
+
 def _parse(name: str, cells: Sequence[str], lines: Sequence[int]) -> Floats:
     if "_" not in "".join(cells):  # Python would read 1_0 as 10
         try:

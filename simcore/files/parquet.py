@@ -6,21 +6,23 @@ from pathlib import Path
 import numpy as np
 
 from simcore import __version__, limits
-from simcore.files.columns import locate, require_one_time
-from simcore.files.contents import Contents, columns_of
+from simcore.files.columns import frame_counters, locate, require_one_frame, without_velocities
+from simcore.files.contents import FLAT_TABLES, Contents, columns_of
+from simcore.files.frames import frame_index
 from simcore.model.revisions import Revision
 from simcore.model.state import State, describe_row
 
-REVISIONS: tuple[Revision, ...] = ()
+REVISIONS: tuple[Revision, ...] = (FLAT_TABLES,)
 
 _KEY = b"simcore.state"
 _FORMAT = 1
 
 
-def read(path: Path) -> Contents:
+def read(path: Path, frame: int) -> Contents:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    frame_index(frame, 1)
     columns = {}
     with path.open("rb") as stream:
         try:
@@ -33,13 +35,22 @@ def read(path: Path) -> Contents:
                     row = column.is_null().index(True).as_py()
                     raise ValueError(f"{name} is empty in {describe_row(row)}")
                 columns[name] = column.cast(pa.float64()).to_numpy()
+            counters = {
+                name: len(file.read([name]).column(0).unique())
+                for name in (schema.names[index] for index in frame_counters(schema.names))
+            }
         except (pa.ArrowException, OSError) as error:
             raise ValueError(f"this is not a parquet table of numbers: {error}") from None
-    require_one_time(columns)
+    require_one_frame(columns, counters)
     notes = json.loads((schema.metadata or {}).get(_KEY, "{}"))
     if notes.get("format", _FORMAT) != _FORMAT:
         raise ValueError("a later release of simcore wrote this file: upgrade to read it")
-    return Contents(columns, {name: notes[name] for name in ("box", "periodic") if name in notes})
+    stated = {name: notes[name] for name in ("box", "periodic") if name in notes}
+    if isinstance(stated.get("box"), list):
+        stated["dimensions"] = len(stated["box"])
+        if stated["dimensions"] == 3 and "z" not in columns:
+            raise ValueError("the box in the metadata has three sides, but no column gives z")
+    return Contents(columns, stated, no_velocities=without_velocities(schema.names, columns))
 
 
 def write(path: Path, state: State) -> None:

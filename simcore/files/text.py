@@ -10,13 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from simcore import limits
-from simcore.files.columns import locate, quantity, require_one_time
-from simcore.files.contents import Contents, columns_of
+from simcore.files.columns import (
+    frame_counters,
+    locate,
+    quantity,
+    require_one_frame,
+    without_velocities,
+)
+from simcore.files.contents import FLAT_TABLES, Contents, columns_of
+from simcore.files.frames import frame_index
 from simcore.files.numbers import number, parse_columns
 from simcore.model.revisions import Revision
 from simcore.model.state import Floats, State
 
-REVISIONS: tuple[Revision, ...] = ()
+REVISIONS: tuple[Revision, ...] = (FLAT_TABLES,)
 
 _WHITESPACE = " "
 _DELIMITERS = (";", "\t", ",", "|", _WHITESPACE)
@@ -40,7 +47,8 @@ class Line(NamedTuple):
         return start.startswith(_COMMENT_MARKS) and not re.match(r"#(N/A|[A-Z/0]+[!?])", start)
 
 
-def read(path: Path) -> Contents:
+def read(path: Path, frame: int) -> Contents:
+    frame_index(frame, 1)
     numbered = enumerate(path.read_text(encoding="utf-8-sig").split("\n"), 1)
     lines = [Line(n, text) for n, text in numbered if text.strip(_BLANK)]
     preamble, body = _find_body([line for line in lines if not _RULE.fullmatch(line.text)])
@@ -50,7 +58,14 @@ def read(path: Path) -> Contents:
     rows = [_split(line, delimiter) for line in body]
     where = [line.number for line in body]
 
-    names = _header_names(header, rows) if header else _implied_names(preamble, rows, where[0])
+    try:
+        names = _column_names(header, rows) if header else _implied_names(preamble, rows, where[0])
+    except ValueError:
+        # Among many other columns, x and y alone are too few for _is_header.
+        if not preamble or not {"x", "y"} <= set(map(quantity, header_names(preamble[-1]))):
+            raise
+        header = preamble[-1]
+        names = _column_names(header, rows)
     try:
         found = locate(names)
     except ValueError as error:
@@ -63,8 +78,14 @@ def read(path: Path) -> Contents:
             )
     cells = {name: [row[index] for row in rows] for name, index in found.items()}
     columns = parse_columns(cells, where, comma_is_decimal=delimiter == ";")
-    require_one_time(columns)
-    return Contents(columns, customary={"box": 1.0} if names == _ALGS4_COLUMNS else {}, lines=where)
+    counters = {names[k]: len({row[k] for row in rows}) for k in frame_counters(names)}
+    require_one_frame(columns, counters)
+    contents = Contents(columns, lines=where)
+    if header and (cause := without_velocities(names, found)):
+        contents.no_velocities = f"line {header.number}: {cause}"
+    if names == _ALGS4_COLUMNS:
+        contents.customary["box"] = 1.0
+    return contents
 
 
 def write(path: Path, state: State) -> None:
@@ -91,6 +112,8 @@ def _find_body(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     above = list(takewhile(lambda line: line.is_comment or _count_numbers(line) < 4, lines))
     header = _find_header(above)
     if header and not header.is_comment:
+        if len(above) == len(lines):  # narrow rows between two headers must not pass for titles
+            header = next(line for line in above if line.text == header.text)
         start = above.index(header) + 1
         if start < len(above) and not re.search(r"\d", above[start].text.replace("-1", "")):
             start += 1  # a row of units
@@ -118,7 +141,7 @@ def _delimiter(row: Line, header: Line | None) -> str:
     """The one that finds the most numbers in the first row."""
     best = max(_DELIMITERS, key=lambda delimiter: _count_numbers(row, [delimiter]))
     cells = _trimmed(_split(row, best))
-    if best == "\t" and "" in cells and not (header and len(_names(header)) == len(cells)):
+    if best == "\t" and "" in cells and not (header and len(header_names(header)) == len(cells)):
         return _WHITESPACE  # runs of tabs line the columns up
     return best
 
@@ -141,7 +164,7 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells[: max((i + 1 for i, cell in enumerate(cells) if cell), default=0)]
 
 
-def _names(line: Line) -> list[str]:
+def header_names(line: Line) -> list[str]:
     """The line as a header, split in the way that gives the most known names."""
     text = re.sub(r" +(?=[(\[])", "", line.text)  # a unit stays with its name
     if not re.match(r"#[,;\t]", text):  # there, # names a column of row numbers
@@ -157,13 +180,13 @@ def _find_header(preamble: list[Line]) -> Line | None:
 
 
 def _is_header(line: Line) -> bool:
-    names = _names(line)
+    names = header_names(line)
     known = [name for name in map(quantity, names) if name and name[-1] in "xyz"]
     return len(known) >= 4 or len(known) >= max(2, len(names) / 2)
 
 
-def _header_names(header: Line, rows: list[list[str]]) -> list[str]:
-    names, width = _names(header), len(_trimmed(rows[0]))
+def _column_names(header: Line, rows: list[list[str]]) -> list[str]:
+    names, width = header_names(header), len(_trimmed(rows[0]))
     if len(names) == width - 1 and _counts_rows([row[0] for row in rows]):
         return ["", *names]  # R and pandas leave the index without a name
     if header.is_comment and len(names) > width:  # as in "# columns: x y vx vy"

@@ -122,7 +122,7 @@ def test_a_file_from_ase_is_read(tmp_path):
     [
         ("two\n\n", "line 1 should be the number"),
         ("99999999999\n\n", "past the limit"),
-        ("1\n\nAr 1 2 3\n", "line 3 has 4 values"),
+        ("1\n\nAr 1 2 3 4\n", "line 3 has 5 values"),
         ("1\nProperties=species:S:1:pos:R:3\nAr 1 2 3\n", "line 2: .* velo"),
         ('1\nLattice="9 0 0 1 9 0 0 0 9"\nAr 1 2 3 0 0 1\n', "line 2: .* tilted"),
         ("1\n\nAr 1 2 3 0 0 x\n", "line 3: .* not a number"),
