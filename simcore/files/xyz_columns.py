@@ -140,8 +140,8 @@ def _arrays(
             same = agree(arrays[meaning], values).all(axis=1) if alike else np.zeros(1, bool)
             if not same.all():
                 raise ValueError(
-                    f"line {lines[int(same.argmin())]}: {sources[meaning][-1]} and {name} disagree: "
-                    f"remove one"
+                    f"line {lines[int(same.argmin())]}: {sources[meaning][-1]} and {name} "
+                    f"disagree: remove one"
                 )
         arrays[meaning] = values
         sources.setdefault(meaning, []).append(name)

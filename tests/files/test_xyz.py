@@ -38,6 +38,13 @@ def test_the_edited_column_outranks_the_stale_one(through_ase, redone, edit, fac
     assert redone(path) == is_redone
 
 
+def test_the_sign_of_a_zero_is_no_edit(tmp_path):
+    path = tmp_path / "a.xyz"
+    write_state(path, SPHERE.replace(velocities=[[4, 5, -0.0]]))
+    path.write_text(path.read_text().replace("-0.0", "0").replace("4.0", "7", 1))
+    assert read_state(path).velocities.tolist() == [[7, 5, 0]]
+
+
 def test_new_masses_leave_the_velocities_in_doubt(through_ase):
     with pytest.raises(ValueError, match="line 3: velo and momenta disagree"):
         read_state(through_ase(lambda atoms: atoms.set_masses(np.ones(30))))
