@@ -106,7 +106,9 @@ def _read(arguments: argparse.Namespace) -> State:
     from simcore.files import read_state
 
     options = _gas_options(arguments)
-    state = read_state(arguments.file, **options)
+    origin = arguments.origin[0] if len(arguments.origin or ()) == 1 else arguments.origin
+    frame = -1 if arguments.frame is None else arguments.frame
+    state = read_state(arguments.file, **options, frame=frame, origin=origin)
     for name in ("radius", "mass"):
         if name in options and (getattr(state, name) != options[name]).any():
             print(f"simcore: --{name} is unused: the file gives its own", file=sys.stderr)
@@ -114,7 +116,10 @@ def _read(arguments: argparse.Namespace) -> State:
 
 
 def _gas_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    options = {name: getattr(arguments, name) for name in ("box", "radius", "mass", "periodic")}
+    options = {
+        name: getattr(arguments, name)
+        for name in ("box", "radius", "mass", "periodic", "temperature")
+    }
     if arguments.periodic is not None:
         options["periodic"] = [flag == "true" for flag in arguments.periodic] or True
     return {
@@ -168,6 +173,8 @@ def _watch(arguments: argparse.Namespace) -> None:
     from simcore.initial import gas
 
     if arguments.file is None:
+        if arguments.frame is not None or arguments.origin is not None:
+            raise ValueError("--frame and --origin need a FILE")
         particles = 200 if arguments.particles is None else arguments.particles
         options = _gas_options(arguments)
         require_display()
@@ -194,7 +201,12 @@ def _parser() -> argparse.ArgumentParser:
         return subparser.add_argument
 
     add = command("evolve", _evolve, "find every position and velocity after a given time")
-    add("file", type=Path, metavar="FILE", help="a text table, .parquet, .xyz or .gsd")
+    add(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="a text table, .parquet, .xyz, .gsd, .sph or a LAMMPS dump",
+    )
     add("--time", type=float, required=True, metavar="T", help="how long to run")
     _add_gas_options(add)
     add(
@@ -228,6 +240,10 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _coordinate(text: str) -> float | str:
+    return text if text.isalpha() else float(text)
+
+
 def _add_gas_options(add: Any) -> None:
     add("--box", type=float, nargs="+", metavar="L", help="the side of the box, or one per axis")
     add("--radius", type=float, metavar="A", help="where the file gives none (default: 0.5)")
@@ -238,6 +254,20 @@ def _add_gas_options(add: Any) -> None:
         type=str.lower,
         choices=("true", "false"),
         help="alone: every axis is periodic; or true or false for each axis",
+    )
+    add("--frame", type=int, metavar="K", help="of the file, from 0 (default: the last)")
+    add(
+        "--origin",
+        type=_coordinate,
+        nargs="+",
+        metavar="X",
+        help="the box's low corner in the file, or centre",
+    )
+    add(
+        "--temperature",
+        type=float,
+        metavar="T",
+        help="draw the velocities anew, at this temperature",
     )
     add("--engine", choices=ENGINES, default="edmd", help="default: edmd")
     add("--bits", type=int, help="the length of the mantissa, for --engine all_pairs (default: 53)")

@@ -18,7 +18,18 @@ from simcore.model.geometry import AXES
 from simcore.model.magnitudes import require_representable
 from simcore.model.revisions import Revision
 from simcore.model.setup import Setup
-from simcore.model.values import Axes, Count, Keys, Positive, Sides, Species, Whole
+from simcore.model.values import (
+    Axes,
+    Count,
+    Integer,
+    Keys,
+    Number,
+    Positive,
+    Sides,
+    Species,
+    Vector,
+    Whole,
+)
 from simcore.theory.scales import Scales
 
 if TYPE_CHECKING:
@@ -31,7 +42,12 @@ else:
     )
 
 ENGINE_OPTIONS = frozenset(key for spec in ENGINES.values() for key in spec.options.model_fields)
-_FILE_FILLS = ("box", "radius", "mass", "periodic")
+# The keys that go with a `file`, and the arguments of `read_state` that they are.
+_FILE_KEYS = {key: key for key in ("box", "radius", "mass", "periodic", "temperature")} | {
+    "file": "path",
+    "file_frame": "frame",
+    "file_origin": "origin",
+}
 
 
 class Output(NamedTuple):
@@ -75,7 +91,14 @@ class GasKeys(Keys):
     file: str | None = Field(
         None,
         description="A state file to start from, relative to the working folder. `box`, `radius`, "
-        "`mass` and `periodic` fill in what it lacks.",
+        "`mass` and `periodic` fill in what it lacks, and a `temperature` draws new velocities.",
+    )
+    file_frame: Integer | None = Field(
+        None,
+        description="Which of its frames, from 0, or back from -1. By default the last.",
+    )
+    file_origin: Number | Vector | Literal["centre", "center"] | None = Field(
+        None, description="The box's low corner in the file's coordinates, or `centre`."
     )
 
 
@@ -132,11 +155,13 @@ class Point(SetupKeys, EngineKeys, GasKeys):
             if key in self.model_fields_set:
                 raise RecipeError(key, reason)
         self.normalise_setup()
+        if self.file_frame == -1:
+            self.file_frame = None
         for option in lacking_options(self.engine):
             setattr(self, option, self.default(option))
         if self.file is not None:
             for key in self.model_fields_set.intersection(GasKeys.model_fields):
-                if key not in (*_FILE_FILLS, "file"):
+                if key not in _FILE_KEYS:
                     raise RecipeError(key, "has no effect, since `file` gives the gas")
             if self._repeats_itself():
                 self._replicates_asked = (
@@ -144,6 +169,9 @@ class Point(SetupKeys, EngineKeys, GasKeys):
                 )
                 self.replicates = 1
             return
+        for key in ("file_frame", "file_origin"):
+            if getattr(self, key) is not None:
+                raise RecipeError(key, "needs a `file`")
         if self.box is None and self.packing_fraction is None:
             self.packing_fraction = self.default_packing
         if self.placement != "corner":
@@ -155,6 +183,8 @@ class Point(SetupKeys, EngineKeys, GasKeys):
 
     def _per_axis(self, key: str) -> Any:
         value = getattr(self, key)
+        if isinstance(value, Vector):
+            return (value.x, value.y, value.z)[: 2 + ("z" in value.model_fields_set)]
         if not isinstance(value, Sides | Axes):
             return value
         parts = tuple(getattr(value, axis) for axis in AXES)
@@ -169,10 +199,13 @@ class Point(SetupKeys, EngineKeys, GasKeys):
     def gas_arguments(self) -> Arguments:
         """The arguments of `simcore.gas`, or of `simcore.read_state` if there is a file."""
         if self.file is not None:
-            given = (key for key in _FILE_FILLS if key in self.model_fields_set)
-            return cast(
-                Arguments, {"path": self.file} | {key: self._per_axis(key) for key in given}
+            written = (key for key in _FILE_KEYS if key in self.model_fields_set)
+            given = (
+                key
+                for key in written
+                if not key.startswith("file_") or getattr(self, key) is not None
             )
+            return cast(Arguments, {_FILE_KEYS[key]: self._per_axis(key) for key in given})
         arguments = {key: self._per_axis(key) for key in _GENERATING_KEYS}
         if self.species is not None:
             parts = self.species.items()
@@ -248,4 +281,4 @@ class Point(SetupKeys, EngineKeys, GasKeys):
         raise NotImplementedError
 
 
-_GENERATING_KEYS = tuple(key for key in GasKeys.model_fields if key != "file")
+_GENERATING_KEYS = tuple(key for key in GasKeys.model_fields if not key.startswith("file"))

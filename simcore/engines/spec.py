@@ -36,6 +36,10 @@ class Spec(Generic[Options]):
         """How the engine's resolution distorts viscosity, conduction and diffusion, if it does."""
         return []
 
+    def softening(self, options: Options, start: float, temperature: float) -> float:
+        """The collision rate at `temperature` over that of hard particles, if it began at `start`."""
+        return 1.0
+
     def weight(self, options: Options) -> float:
         """The real particles that a simulated one stands for."""
         return 1.0

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from simcore.errors import RecipeError
 from simcore.initial.recipe import Recipe, cannot_fit, plan_gas
 from simcore.initial.velocities import draw_velocities
 from simcore.model.state import Floats, State
+from simcore.model.velocities import streams
 
 
 def gas(
@@ -66,7 +66,7 @@ def gas(
         corner_fraction=corner_fraction,
         aspect=aspect,
     )
-    for_positions, for_velocities = _streams(seed)
+    for_positions, for_velocities = streams(seed)
     positions = place(recipe, np.repeat(recipe.radii, recipe.counts), for_positions)
     if positions is None:
         key = "packing_fraction" if box is None else "box"
@@ -83,20 +83,10 @@ def point_gas(
 ) -> State:
     """Like `gas`, for points that are placed independently and so may overlap, at any density."""
     recipe = plan_gas(particles, packing_fraction, hard=False, **options)
-    for_positions, for_velocities = _streams(seed)
+    for_positions, for_velocities = streams(seed)
     positions = for_positions.random((recipe.particles, recipe.dimensions))
     positions *= recipe.region
     return _state(recipe, positions, for_velocities)
-
-
-def _streams(seed: int | Sequence[int]) -> list[np.random.Generator]:
-    """Two streams, so that the velocities do not depend on how many tries the positions took."""
-    parts = list(seed) if isinstance(seed, Iterable) else [seed]
-    if not parts or not all(isinstance(part, int | np.integer) and part >= 0 for part in parts):
-        raise RecipeError(
-            "seed", f"seed must be a whole number of 0 or more, or several, not {seed!r}"
-        )
-    return np.random.default_rng([int(part) for part in parts]).spawn(2)
 
 
 def _state(recipe: Recipe, positions: Floats, random: np.random.Generator) -> State:

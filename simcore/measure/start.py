@@ -35,6 +35,8 @@ class Arguments(TypedDict, total=False):
     """Those of `simcore.gas`; or, with a `path`, those of `simcore.read_state`."""
 
     path: str
+    frame: int
+    origin: float | tuple[float, ...] | str
     particles: int
     dimensions: int
     temperature: float
@@ -75,7 +77,7 @@ class Start:
 
         if _digest(self.arguments["path"]) != self.digest:
             raise ValueError(f"{self.arguments['path']} changed while this job waited: run again")
-        return read_state(**cast(Any, self.arguments))
+        return read_state(**cast(Any, self.arguments), seed=seed)
 
 
 def _digest(path: str) -> str:

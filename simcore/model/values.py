@@ -55,6 +55,7 @@ def _number(value: Any) -> Any:
 Number = Annotated[float, BeforeValidator(_number)]
 Positive = Annotated[float, Field(gt=0), BeforeValidator(_number)]
 NonNegative = Annotated[float, Field(ge=0), BeforeValidator(_number)]
+Integer = Annotated[int, BeforeValidator(_number)]
 Whole = Annotated[int, Field(ge=0), BeforeValidator(_number)]
 # With `ge` here, a field's own `ge` would be dropped.
 Count = Annotated[int, Field(gt=0), BeforeValidator(_number)]

@@ -104,7 +104,10 @@ def _validated(kind: Kind, point: dict[str, Any]) -> Run:
 @cache
 def _whole_keys(model: type[Point]) -> frozenset[str]:
     fields = model.model_fields.items()
-    return frozenset(key for key, field in fields if field.annotation is int) | {"subcells"}
+    return frozenset(key for key, field in fields if field.annotation is int) | {
+        "subcells",
+        "file_frame",
+    }
 
 
 def _check_names(names: list[str]) -> None:

@@ -27,7 +27,7 @@ class Workflow:
         self.results = Path(workflow.modifier.modify_path("results"))  # with a module's prefix
         self.config_files = [Path(file) for file in workflow.overwrite_configfiles]
         # Modules have a config of their own, which need not come from those files.
-        self.is_module: bool = workflow.modifier.is_module
+        self.is_module = len(workflow.modifier_stack) > 1
 
     def has_group(self, name: str) -> bool:
         """Whether `--group-components` names it. Known only once jobs are being planned."""

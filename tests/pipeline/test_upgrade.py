@@ -13,7 +13,11 @@ from tests.pipeline.running import ROOT, simulated, snakemake, tables
 
 # The runs that are redone, by study, with how many and part of the reason that is given.
 # A new revision that concerns any of the others adds them here.
-REVISED = {}
+REVISED = {
+    "shapes": (1, "shapes were ignored"),
+    "stream": (1, "a drift of the gas counted as heat"),
+    "structure": (1, "did not shrink with `duration`"),
+}
 # Release 1 told a file's digest to Snakemake alone.
 FROM_FILES = {"disks": 1, "shapes": 1, "stream": 2}
 

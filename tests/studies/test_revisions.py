@@ -23,7 +23,14 @@ DATA = Path(__file__).parents[1] / "data"
 STORED = DATA / "results.json"
 PLAN = make_plan(read_config(SMALL))
 RUNS = {run.id: (study.kind, run.task) for study in PLAN.studies.values() for run in study.runs}
-FILES = {"cases/mixture-spreadsheet.csv": {"box": 10}, "cases/mixture-algs4.txt": {}}
+FILES = {
+    "cases/mixture-spreadsheet.csv": {"box": 10},
+    "cases/mixture-algs4.txt": {},
+    "files/type-shapes.gsd": {},
+    "files/momenta-only.xyz": {},
+    "files/one-frame.dump": {},
+    "files/no-velocities.sph": {"temperature": 1},
+}
 
 
 def size(values):

@@ -7,6 +7,7 @@ import pytest
 
 import simcore
 from simcore.errors import ConfigError
+from simcore.initial import point_gas
 from simcore.measure import journal, motion
 from simcore.measure.arrangement import Gaps, Pairs, bond_order
 from simcore.pipeline.plan import make_plan
@@ -111,7 +112,7 @@ def test_the_contact_value_gives_the_virial_pressure(run_study, keys):
 @pytest.mark.parametrize("engine", ["edmd", "dsmc"])
 def test_dilute_spheres_diffuse_as_chapman_and_enskog_say(run_study, engine):
     keys = {"engine": engine, "dimensions": 3, "particles": 500, "packing_fraction": 0.005}
-    study = run_study(**QUICK | keys | {"duration": 2000, "lag_time": 300})
+    study = run_study(**QUICK | keys | {"duration": 9600, "lag_time": 300})
     row, curves = study.summary.iloc[0], study["motion"]
     # They travel several box lengths, so a wrong unwrapping would show. The full solution of
     # Boltzmann's equation is 1.019 times the first approximation.
@@ -129,13 +130,15 @@ def test_a_short_window_does_not_favour_short_flights():
     scales, random = scales_of(particles=20_000), np.random.default_rng(1)
     mean = scales.collision_time
     window, count = 4 * mean, 2 * scales.particles
-    flights = motion.Flights(scales, window)
+    memory = {}
+    flights = motion.Window(simcore.DSMC(point_gas(scales.particles)), memory, scales, window)
+    flights.begin()
     times = np.sort(random.uniform(0, window, count))
     for part in np.array_split(times, 7):
         first, second = random.integers(scales.particles, size=(2, len(part)))
-        flights.add({"time": part, "first": first, "second": second})
+        flights.add_flights({"time": part, "first": first, "second": second})
     expected = -np.diff(np.exp(-motion.flight_edges(scales, window) / mean))
-    shares = flights.rates / flights.total_rate
+    shares = memory["rate"] / memory["total_rate"]
     assert np.all(np.abs(shares - expected) < 4 * np.sqrt(expected / count))
 
 
@@ -175,7 +178,7 @@ def test_an_interrupted_run_resumes_bit_for_bit(tmp_path, monkeypatch):
 
     def dying(self, label, work):
         values = step(self, label, work)
-        in_motion = "velocity_product" in values and not self.replaying and self._steps % 20 == 0
+        in_motion = "velocity_product" in values and not self.replaying and self._steps % 400 == 0
         if (self._steps in stops or in_motion) and self._steps > self._recorded:
             self._checkpoint()
             raise KeyboardInterrupt

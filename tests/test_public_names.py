@@ -1,0 +1,40 @@
+"""What was released can still be imported from where it was, and sent between processes."""
+
+import pickle
+from importlib import import_module
+
+import pytest
+
+from simcore import errors
+
+RELEASED = {
+    "simcore": "DSMC EDMD AllPairs Lattice State Wall gas load load_study read_state __version__",
+    "simcore.project": "SNAKEFILE",
+    "simcore.profiles": "profiles Profiles",
+    "simcore.engines.dsmc": "CoarseResolutionWarning",
+    "simcore.theory.kinetic": "mean_free_path viscosity COUETTE_STRESS_RATIO",
+    "simcore.limits": "PARTICLES require_at_most",
+    "simcore.errors": "JammedError StorageError ConfigError",
+    "simcore.recipe": "RecipeError",
+}
+
+
+@pytest.mark.parametrize("module", RELEASED)
+def test_released_import_paths_survive(module):
+    assert [
+        name for name in RELEASED[module].split() if not hasattr(import_module(module), name)
+    ] == []
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        errors.JammedError(1.5, [3, 1]),
+        errors.RecipeError("box", "small"),
+        errors.StorageError("cut"),
+        errors.ConfigError("typo"),
+    ],
+)
+def test_an_error_can_leave_a_worker_process(error):
+    again = pickle.loads(pickle.dumps(error))
+    assert (type(again), str(again), vars(again)) == (type(error), str(error), vars(error))
