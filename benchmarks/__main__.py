@@ -13,6 +13,7 @@ from benchmarks import (
     monte_carlo,
     peers,
     report,
+    waiting,
     workflow_overhead,
 )
 from benchmarks.rows import Row, Settings
@@ -24,10 +25,13 @@ GROUPS: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "edmd-uneven": event_driven.uneven,
     "lattice": event_driven.lattice,
     "dsmc": monte_carlo.one_thread,
+    "dsmc-walls": monte_carlo.walls,
     "dsmc-threads": monte_carlo.two_threads,
     "memory": memory.rows,
     "bandwidth": bandwidth.rows,
     "workflow": workflow_overhead.rows,
+    "waiting": waiting.rows,
+    "studies": waiting.default_studies,
 }
 
 # Fewer particles than this do not fill the three cells per side that the peers need.
@@ -36,10 +40,10 @@ QUICK_WINDOW = 0.1
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run the chosen groups. A missed target is a result; a failed check or peer is an error."""
+    """Run the chosen groups. A failed check or peer is an error."""
     options = vars(_parser().parse_args(arguments))
     settings = Settings(
-        peers={name: options[name] for name in peers.NAMES if options[name]},
+        peers={name: options[name] for name in (*peers.NAMES, peers.SIMCORE) if options[name]},
         sizes=options["sizes"],
         packings=options["packings"],
         repeats=options["repeats"],
@@ -79,6 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     for name in peers.NAMES:
         add(f"--{name.lower()}", dest=name, type=executable, metavar="PATH", help="a built peer")
+    add("--simcore", dest=peers.SIMCORE, type=checkout, metavar="PATH", help="another checkout")
     add("--only", nargs="+", choices=GROUPS, default=list(GROUPS), help="default: every group")
     add("--sizes", nargs="+", type=size, default=(), metavar="N", help="such as 1e4 1e5")
     add("--packings", nargs="+", type=packing, default=(), metavar="FRACTION", help="such as 0.3")
@@ -93,6 +98,12 @@ def executable(text: str) -> Path:
     if not (path.is_file() and os.access(path, os.X_OK)):
         raise argparse.ArgumentTypeError(f"{text} is not an executable file")
     return path
+
+
+def checkout(text: str) -> Path:
+    if not Path(text, "simcore", "__init__.py").is_file():
+        raise argparse.ArgumentTypeError(f"{text} is not a checkout of simcore")
+    return Path(text).absolute()
 
 
 def size(text: str) -> int:

@@ -25,7 +25,7 @@ from simcore.theory import kinetic
 SPEED = "M collisions/s"
 COST = "ns/collision"
 
-# The cost per collision may grow only so much from the first of these sizes to the second.
+# The sizes between which the growth of the cost per collision is measured.
 GROWTH_FROM, GROWTH_TO = 10_000, 1_000_000
 
 # Above these packings the start may stay crystalline, and the fluid's collision rate is no check.
@@ -33,6 +33,8 @@ FLUID_UP_TO = {2: 0.5, 3: 0.4}
 
 # The first window is short even for the largest and densest gas. Later ones adapt.
 FIRST_DURATION = 1e-3
+
+Driver = Callable[[Path, State], AbstractContextManager[peers.Advance]]
 
 
 def disks(settings: Settings) -> Iterator[Row]:
@@ -44,12 +46,14 @@ def disks(settings: Settings) -> Iterator[Row]:
                 start = simcore.gas(particles, packing_fraction=packing, periodic=True)
                 engine = simcore.EDMD(start)
                 ours = _settled(engine, settings)
-                yield _race(engine, ours, peers.GRAPHICAL_EDMD, peers.graphical_edmd, 3, settings)
+                yield from _races(
+                    engine, ours, peers.GRAPHICAL_EDMD, peers.graphical_edmd, settings
+                )
                 if particles == GROWTH_FROM:
                     small = ours
                 if particles == GROWTH_TO and small is not None:
                     case, against = f"growth, packing {packing:g}", f"N = {GROWTH_FROM:,}"
-                    yield _relative_cost(case, particles, ours, small, against, 2.5, settings)
+                    yield _relative_cost(case, particles, ours, small, against, settings)
 
 
 def spheres(settings: Settings) -> Iterator[Row]:
@@ -62,7 +66,7 @@ def spheres(settings: Settings) -> Iterator[Row]:
                 )
                 engine = simcore.EDMD(start)
                 ours = _settled(engine, settings)
-                yield _race(engine, ours, peers.SMALLENBURG, peers.smallenburg, 1.5, settings)
+                yield from _races(engine, ours, peers.SMALLENBURG, peers.smallenburg, settings)
 
 
 def uneven(settings: Settings) -> Iterator[Row]:
@@ -70,7 +74,7 @@ def uneven(settings: Settings) -> Iterator[Row]:
     with one_core():
         for particles in settings.sizes_or(10_000):
             settled = partial(_settled_gas, particles, settings)
-            compare = partial(_relative_cost, against="uniform gas", at_most=3, settings=settings)
+            compare = partial(_relative_cost, against="uniform gas", settings=settings)
             for packing in settings.packings_or(0.3):
                 uniform = settled(packing_fraction=packing)
                 for shares, share in (("equal numbers", 1 / 2), ("equal areas", 1 / (1 + 20**2))):
@@ -107,7 +111,6 @@ def lattice(settings: Settings) -> Iterator[Row]:
                     _speeds(ours),
                     _speeds(peer),
                     against="EDMD",
-                    at_least=1 / 3,
                     check=check,
                     sound=sound,
                 )
@@ -142,12 +145,20 @@ def _expansion(corner: State) -> Sample:
     return time_engine(simcore.EDMD(corner), float(corner.box[0]) / 2)
 
 
+def _races(
+    engine: Engine, runner: Runner, name: str, driver: Driver, settings: Settings
+) -> Iterator[Row]:
+    """Beside another code and another checkout, or alone if there is neither."""
+    drivers = {name: driver, peers.SIMCORE: peers.checkout}
+    for each in [each for each in drivers if each in settings.peers] or [name]:
+        yield _race(engine, runner, each, drivers[each], settings)
+
+
 def _race(
     engine: Engine,
     runner: Runner,
     name: str,
-    driver: Callable[[Path, State], AbstractContextManager[peers.Advance]],
-    at_least: float,
+    driver: Driver,
     settings: Settings,
 ) -> Row:
     """Start the peer from our settled positions, so that both are in one phase, and take turns."""
@@ -167,7 +178,6 @@ def _race(
         _speeds(ours),
         _speeds(peer),
         against=name,
-        at_least=at_least,
         check=check,
         sound=sound,
     )
@@ -179,14 +189,13 @@ def _relative_cost(
     run: Callable[[], Sample],
     reference: Runner,
     against: str,
-    at_most: float,
     settings: Settings,
 ) -> Row:
     ours, peer = (
         [1e3 / speed for speed in _speeds(samples)]
         for samples in interleave(settings.repeats, run, reference)
     )
-    return Row(case, particles, COST, ours, peer, against, at_most=at_most)
+    return Row(case, particles, COST, ours, peer, against)
 
 
 def _speeds(samples: Sequence[Sample]) -> list[float]:

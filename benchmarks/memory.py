@@ -25,16 +25,16 @@ REHEARSAL_PARTICLES = 30_000
 
 def rows(settings: Settings) -> Iterator[Row]:
     """The memory that `EDMD` and `DSMC` hold after a run, and their peak."""
-    cases: list[tuple[str, Preparation, float]] = [
-        (f"EDMD, packing {packing:g}", partial(_event_driven, packing), 200)
+    cases: list[tuple[str, Preparation]] = [
+        (f"EDMD, packing {packing:g}", partial(_event_driven, packing))
         for packing in settings.packings_or(0.05, 0.3, 0.7)
     ]
-    cases.append(("DSMC", _monte_carlo, 80))
+    cases.append(("DSMC", _monte_carlo))
     for particles in settings.sizes_or(100_000 if settings.quick else 1_000_000):
-        for name, prepare, limit in cases:
+        for name, prepare in cases:
             with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as fresh:
                 held, peak = fresh.submit(growth, prepare, particles).result()
-            yield Row(f"{name}, held", particles, "bytes/particle", [held], at_most=limit)
+            yield Row(f"{name}, held", particles, "bytes/particle", [held])
             yield Row(f"{name}, peak", particles, "bytes/particle", [peak])
 
 

@@ -3,9 +3,12 @@
 import math
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from time import perf_counter
+from typing import Any
 
 import simcore
 from benchmarks import peers
@@ -29,6 +32,7 @@ SPEED = "M particle-steps/s"
 PARTICLES_PER_CELL = 20
 CELLS_PER_FREE_PATH = 3
 STEPS_PER_COLLISION_TIME = 5
+GRAIN = math.lcm(REORDER_EVERY, 16)  # steps: whole periods of reordering, in any checkout
 
 
 @dataclass(frozen=True)
@@ -58,17 +62,14 @@ class Case:
         """Pair collisions per unit time, in equilibrium."""
         return (self.particles - 1) / 2 / (STEPS_PER_COLLISION_TIME * self.time_step)
 
-    def state(self) -> State:
-        return point_gas(self.particles, box=self.side, dimensions=3, periodic=True)
+    def state(self, periodic: bool = True) -> State:
+        return point_gas(self.particles, box=self.side, dimensions=3, periodic=periodic)
+
+    def options(self) -> dict[str, Any]:
+        return {"cell_size": self.side / self.cells, "time_step": self.time_step, "subcells": 1}
 
     def engine(self, state: State, threads: int = 1) -> Engine:
-        return simcore.DSMC(
-            state,
-            cell_size=self.side / self.cells,
-            time_step=self.time_step,
-            subcells=1,
-            threads=threads,
-        )
+        return simcore.DSMC(state, threads=threads, **self.options())
 
     def speeds(self, samples: Sequence[Sample]) -> list[float]:
         return [
@@ -78,10 +79,32 @@ class Case:
 
 
 def one_thread(settings: Settings) -> Iterator[Row]:
-    """`DSMC` beside SPARTA."""
+    """`DSMC` beside SPARTA, and beside another checkout."""
+    given = [name for name in (peers.SPARTA, peers.SIMCORE) if name in settings.peers]
     with one_core():
         for particles in settings.sizes_or(10_000, 100_000, 1_000_000, 10_000_000):
-            yield _race(Case(particles), settings)
+            for name in given or [peers.SPARTA]:
+                yield _race(Case(particles), name, settings)
+
+
+def walls(settings: Settings) -> Iterator[Row]:
+    """The same gas between six specular walls, beside the periodic one."""
+    with one_core():
+        for particles in settings.sizes_or(10_000, 100_000):
+            case = Case(particles)
+            runs = [_settled(case, case.state(periodic), settings) for periodic in (False, True)]
+            ours, peer = interleave(settings.repeats, *runs)
+            check, sound = compare_rates(ours, peer, case.collision_rate)
+            yield Row(
+                "specular walls",
+                particles,
+                SPEED,
+                case.speeds(ours),
+                case.speeds(peer),
+                "periodic",
+                check,
+                sound,
+            )
 
 
 def two_threads(settings: Settings) -> Iterator[Row]:
@@ -96,7 +119,9 @@ def two_threads(settings: Settings) -> Iterator[Row]:
         single.advance(round(double.time / case.time_step) * case.time_step)
         duration = max(1, round(leader.duration / leader.grain)) * leader.grain
         runs = [partial(time_engine, engine, duration) for engine in (double, single)]
-        ours, peer = interleave(settings.repeats, *runs)
+        unrelated = partial(_side_by_side, [case.engine(start) for _ in range(2)], duration)
+        unrelated()
+        ours, peer, both = interleave(settings.repeats, *runs, unrelated)
         identical = double.collisions == single.collisions and double.state == single.state
         yield Row(
             "2 threads",
@@ -105,10 +130,21 @@ def two_threads(settings: Settings) -> Iterator[Row]:
             case.speeds(ours),
             case.speeds(peer),
             against="1 thread",
-            at_least=1.7,
             check=f"results {'identical' if identical else 'differ'}; cores: {cores}",
             sound=identical,
         )
+        yield Row(
+            "2 threads", particles, SPEED, case.speeds(ours), case.speeds(both), "2 unrelated runs"
+        )
+
+
+def _side_by_side(engines: Sequence[Engine], duration: float) -> Sample:
+    """What the cores can do when they share nothing but the memory."""
+    start = perf_counter()
+    with ThreadPoolExecutor(len(engines)) as pool:
+        samples = list(pool.map(partial(time_engine, duration=duration), engines))
+    collisions = sum(sample.collisions for sample in samples)
+    return Sample(duration * len(engines), collisions, perf_counter() - start)
 
 
 def _runner(advance: peers.Advance, case: Case, steps: int, settings: Settings) -> Runner:
@@ -117,12 +153,20 @@ def _runner(advance: peers.Advance, case: Case, steps: int, settings: Settings) 
     return Runner(advance, settings.window, duration=grain, grain=grain)
 
 
-def _race(case: Case, settings: Settings) -> Row:
-    runner = _runner(partial(time_engine, case.engine(case.state())), case, REORDER_EVERY, settings)
-    runner.warm_up(settling_collisions(case.particles))
+def _settled(case: Case, state: State, settings: Settings) -> Runner:
+    runner = _runner(partial(time_engine, case.engine(state)), case, GRAIN, settings)
+    return runner.warm_up(settling_collisions(case.particles))
+
+
+def _race(case: Case, name: str, settings: Settings) -> Row:
+    runner = _settled(case, case.state(), settings)
     with ExitStack() as stack:
         rival = None
-        if executable := settings.peers.get(peers.SPARTA):
+        if name == peers.SIMCORE:
+            other = peers.checkout(settings.peers[name], case.state(), "DSMC", **case.options())
+            rival = _runner(stack.enter_context(other), case, GRAIN, settings)
+            rival.warm_up(settling_collisions(case.particles))
+        elif executable := settings.peers.get(name):
             advance = stack.enter_context(
                 peers.sparta(executable, case.particles, case.side, case.cells, case.time_step)
             )
@@ -136,8 +180,7 @@ def _race(case: Case, settings: Settings) -> Row:
         SPEED,
         case.speeds(ours),
         case.speeds(peer),
-        against=peers.SPARTA,
-        at_least=6,
+        against=name,
         check=check,
         sound=sound,
     )

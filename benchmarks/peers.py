@@ -1,7 +1,9 @@
 """Drivers for the other codes. Each is a process that waits on its input between windows."""
 
+import json
 import re
 import subprocess
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +21,7 @@ GRAPHICAL_EDMD = "Graphical-EDMD"
 SMALLENBURG = "Smallenburg"
 SPARTA = "SPARTA"
 NAMES = (GRAPHICAL_EDMD, SMALLENBURG, SPARTA)
+SIMCORE = "another simcore"
 
 SPARTA_REORDER_STEPS = 10
 
@@ -80,6 +83,17 @@ def _running(executable: Path, folder: str, *arguments: str) -> Iterator[Convers
             yield Conversation(process, executable)
         finally:
             process.kill()
+
+
+@contextmanager
+def checkout(root: Path, state: State, engine: str = "EDMD", **options: float) -> Iterator[Advance]:
+    """The simcore in the folder `root`, which this Python must be able to run."""
+    with TemporaryDirectory() as folder:
+        np.savez(Path(folder, "state.npz"), **vars(state))
+        script = Path(__file__).with_name("checkout.py")
+        arguments = "-P", str(script), str(root), engine, json.dumps(options)
+        with _running(Path(sys.executable), folder, *arguments) as peer:
+            yield lambda duration: Sample(duration, *peer.window(duration))
 
 
 @contextmanager

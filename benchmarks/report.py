@@ -29,8 +29,6 @@ HEADINGS = (
     "Against",
     "Peer",
     "Ratio (range)",
-    "Target",
-    "Verdict",
     "Check",
 )
 PLOTTED_GROUPS = ("edmd-2d", "edmd-3d", "dsmc")
@@ -60,7 +58,7 @@ def table_line(group: str, row: Row) -> str:
     particles = f"{row.particles:,}" if row.particles else ""
     ours, peer = (f"{median(side):.4g}" if side else "" for side in (row.ours, row.peer))
     measured = [row.unit, ours, row.against, peer, ratio]
-    return _line([group, row.case, particles, *measured, row.target, row.verdict, row.check])
+    return _line([group, row.case, particles, *measured, row.check + " (failed)" * (not row.sound)])
 
 
 def save(results: Results, machine: dict[str, str], folder: Path) -> None:
@@ -130,5 +128,4 @@ def _record(group: str, row: Row) -> dict[str, object]:
     for name, values in (("ours", row.ours), ("peer", row.peer), ("ratio", row.ratios)):
         for suffix, summary in (("", median), ("_min", min), ("_max", max)):
             record[name + suffix] = summary(values) if values else None
-    judged = {"at_least": row.at_least, "at_most": row.at_most, "verdict": row.verdict}
-    return record | judged | {"check": row.check}
+    return record | {"check": row.check, "sound": row.sound}

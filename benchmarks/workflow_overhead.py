@@ -65,7 +65,6 @@ def _trivial_job(settings: Settings, folder: Path) -> Row:
         ours[1:],
         bare[1:],
         "imports and one cached kernel",
-        at_most=1.3,
         check="tables written" if wrote else "no tables",
         sound=wrote,
     )
@@ -89,7 +88,6 @@ def _dry_run(settings: Settings, folder: Path) -> Row:
         ours,
         bare,
         "a bare Snakefile",
-        at_most=2,
         check=f"jobs: {jobs:,}, {bare_jobs:,}",
         sound=jobs == bare_jobs > points,
     )

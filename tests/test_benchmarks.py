@@ -11,8 +11,9 @@ import pytest
 
 from benchmarks import __main__ as command
 from benchmarks import bandwidth, event_driven, memory, monte_carlo, peers
-from benchmarks.rows import Row, Settings
+from benchmarks.rows import Settings
 from benchmarks.timing import Runner, Sample, compare_rates, interleave, one_core
+from simcore.pipeline.project import ROOT
 
 BRIEF = Settings(sizes=[2_000], packings=[0.3], repeats=2, window=0.05)
 
@@ -45,21 +46,6 @@ def script(folder, body):
 def run_disks(folder, *options):
     arguments = ["--quick", "--only", "edmd-2d", "--packings", "0.3", "--out", str(folder / "out")]
     return command.main([*arguments, *map(str, options)])
-
-
-@pytest.mark.parametrize(
-    ("options", "verdict"),
-    [
-        ({"peer": [1, 1, 9], "against": "C", "at_least": 3}, "met"),
-        ({"peer": [1, 3, 9], "against": "C", "at_least": 3}, "missed"),
-        ({"against": "C", "at_least": 3}, ""),
-        ({"at_most": 6}, "met"),
-        ({"at_most": 5}, "missed"),
-        ({"at_most": 6, "sound": False}, "check failed"),
-    ],
-)
-def test_a_row_is_judged_by_its_median(options, verdict):
-    assert Row("case", 1, "unit", [4, 6, 9], **options).verdict == verdict
 
 
 def test_runs_take_turns():
@@ -98,7 +84,7 @@ def test_collision_rates_must_agree(ours, peer, theory_holds, sound):
 def test_the_command_writes_table_csv_and_plot_without_peers(tmp_path):
     assert run_disks(tmp_path) == 0
     (record,) = pd.read_csv(tmp_path / "out/results.csv").to_dict("records")
-    assert (record["particles"], record["repeats"], record["at_least"]) == (1000, 3, 3)
+    assert (record["particles"], record["repeats"]) == (1000, 3)
     assert record["ours"] > 0
     assert math.isnan(record["ratio"])
     table = (tmp_path / "out/table.md").read_text(encoding="utf-8")
@@ -113,7 +99,13 @@ def test_a_peer_must_simulate_the_same_gas(tmp_path, wrong, status):
     assert run_disks(tmp_path, "--graphical-edmd", peer) == status
     (record,) = pd.read_csv(tmp_path / "out/results.csv").to_dict("records")
     assert record["ratio"] == pytest.approx(record["ours"] / record["peer"], rel=1e-3)
-    assert (record["verdict"] == "check failed") == bool(status)
+    assert record["sound"] != bool(status)
+
+
+@pytest.mark.parametrize("group", ["edmd-2d", "dsmc"])
+def test_another_checkout_is_a_peer(group):
+    (row,) = command.GROUPS[group](replace(BRIEF, peers={peers.SIMCORE: ROOT}))
+    assert (row.against, len(row.ratios), row.sound) == (peers.SIMCORE, 2, True)
 
 
 def test_a_peer_that_dies_is_quoted_and_earlier_rows_are_kept(tmp_path, capsys):
@@ -127,6 +119,7 @@ def test_a_peer_that_dies_is_quoted_and_earlier_rows_are_kept(tmp_path, capsys):
     "options",
     [
         ["--sparta", "absent"],
+        ["--simcore", "absent"],
         ["--sizes", "1e12"],
         ["--sizes", "nan"],
         ["--packings", "2"],
@@ -156,7 +149,14 @@ def test_the_dsmc_case_has_cells_of_a_third_of_a_free_path():
 
 @pytest.mark.parametrize(
     ("group", "count"),
-    [("edmd-3d", 1), ("lattice", 1), ("dsmc", 1), ("dsmc-threads", 1), ("bandwidth", 4)],
+    [
+        ("edmd-3d", 1),
+        ("lattice", 1),
+        ("dsmc", 1),
+        ("dsmc-walls", 1),
+        ("dsmc-threads", 2),
+        ("bandwidth", 4),
+    ],
 )
 def test_each_group_measures_and_passes_its_checks(group, count):
     rows = list(command.GROUPS[group](replace(BRIEF, quick=True)))

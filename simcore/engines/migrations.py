@@ -46,6 +46,7 @@ def _edmd_1(old: Snapshot, dimensions: int) -> Snapshot:
             for name in ("epoch", "epoch_remainder", "virial", "collisions", "events")
         },
         "grid": old["layout"],
+        "anchors": paths[:0, :dimensions],
     }
 
 

@@ -37,7 +37,7 @@ class Spec(Generic[Options]):
         return []
 
     def softening(self, options: Options, start: float, temperature: float) -> float:
-        """The collision rate at `temperature` over that of hard particles, if it began at `start`."""
+        """The collision rate at `temperature` over that of hard particles, given the `start`."""
         return 1.0
 
     def weight(self, options: Options) -> float:

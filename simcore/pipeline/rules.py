@@ -110,16 +110,11 @@ class Jobs:
         }
         self._tasks = workflow.results / _TASKS
         if not workflow.is_main:
-            for task in self._outputs().values():
+            for task in self._task_files():
                 task.write(self._tasks)
 
-    def _outputs(self) -> dict[Path, TaskFile]:
-        results = self._workflow.results
-        return {
-            **{results / name / "summary.parquet": task for name, task in self._aggregates.items()},
-            **{results / name / "figures": task for name, task in self._plots.items()},
-            results / "report.html": self._report,
-        }
+    def _task_files(self) -> list[TaskFile]:
+        return [*self._aggregates.values(), *self._plots.values(), self._report]
 
     def ready_the_folder(self) -> None:
         """Make the files show Snakemake what is left to do."""
@@ -131,17 +126,26 @@ class Jobs:
         lines += take_stock((runs / run.id, run.task.provenance) for run in self.plan.runs.values())
         for line in lines:
             print(f"simcore: {line}", file=sys.stderr)
-        for output, task in self._outputs().items():
-            task.offer(self._tasks, output)
-        standing = (run for run in self.plan.runs.values() if (runs / run.id / COPY).exists())
+        standing = [run for run in self.plan.runs.values() if (runs / run.id / COPY).exists()]
+        self._offer_tasks({run.id for run in standing})
         for name in {name for run in standing for name in run.kernels}:
             # Were this marker made again, or newer, Snakemake would ask for the runs that use it.
             (marker := runs / ".kernels" / name).parent.mkdir(exist_ok=True)
             marker.touch()
             backdate(marker)
 
+    def _offer_tasks(self, standing: set[str]) -> None:
+        results, drawn = self._workflow.results, []
+        for name, study in self._studies.items():
+            ready = all(run.id in standing for run in study.runs)
+            ready = self._aggregates[name].offer(
+                self._tasks, results / name / "summary.parquet", ready
+            )
+            drawn.append(self._plots[name].offer(self._tasks, results / name / "figures", ready))
+        self._report.offer(self._tasks, results / "report.html", all(drawn))
+
     def _clean_up(self) -> None:
-        wanted = {task.name for task in self._outputs().values()}
+        wanted = {task.name for task in self._task_files()}
         unwanted = (path for path in self._tasks.glob("*") if path.name not in wanted)
         for path in (*our_locks(), *unwanted):
             path.unlink()

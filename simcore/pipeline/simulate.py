@@ -17,13 +17,13 @@ from simcore.pipeline.room import require_memory
 from simcore.pipeline.stage import run_stage
 from simcore.pipeline.stored import as_stored, judge
 from simcore.pipeline.tasks import run_tasks
-from simcore.storage.records import RUN_TABLE, Record, files_in, write_copy
+from simcore.storage.records import COPY, RUN_TABLE, Record, files_in, write_copy
 from simcore.storage.tables import TableFolder, stream_table
 from simcore.studies import Kind
 
 
 def provide(output: Path, tasks: str, interval: str) -> None:
-    """Make the record `output`, by simulating unless its run stands already.
+    """Make `output`, a run's record or its table, by simulating unless its run stands already.
 
     Snakemake may ask for such a run after its own records were lost, or another job of its group
     failed. Only a user who forces it has it redone.
@@ -32,11 +32,14 @@ def provide(output: Path, tasks: str, interval: str) -> None:
     kind, task = next(run_tasks(Path(tasks), folder.name))
     forced = os.environ.get("SIMCORE_FORCED", "")
     record = judge(folder, task.provenance).record
-    if record and forced != "all" and task.run not in forced:
-        log.info("keeping the finished run")
-        write_copy(folder, record)
-    else:
+    if (
+        not record
+        or f"{task.run}/{output.name}" in forced
+        or (forced, output.name) == ("all", COPY)
+    ):
         simulate(kind, task, folder, float(interval))
+    elif not output.exists():
+        write_copy(folder, record)
 
 
 def simulate(kind: Kind, task: Task[Any], folder: Path, interval: float = 60.0) -> None:

@@ -68,14 +68,18 @@ class TaskFile:
                 temporary.write_bytes(self.content)
         return path
 
-    def offer(self, folder: Path, output: Path) -> None:
-        """Date the file so that Snakemake, which has it as an input, makes `output` if need be."""
+    def offer(self, folder: Path, output: Path, inputs_ready: bool) -> bool:
+        """Date the file so that Snakemake, which has it as an input, makes `output` if need be.
+
+        Returns whether `output` is up to date. Snakemake alone would overlook a missing input.
+        """
         path = self.write(folder)
-        if _made_by(output) == self.name:
+        if current := inputs_ready and _made_by(output) == self.name:
             backdate(path)
         elif output.exists():
-            with path.open("ab") as file:  # Snakemake overlooks a newer file with the same bytes
+            with path.open("ab") as file:  # and it overlooks a newer file with the same bytes
                 file.write(b"\n")
+        return current
 
 
 def backdate(path: Path) -> None:

@@ -1,5 +1,6 @@
 """A user's names in a figure: as they are written, in a font that has their letters."""
 
+import textwrap
 from functools import cache
 
 import matplotlib as mpl
@@ -7,6 +8,7 @@ from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
 FONT = "DejaVu Sans"  # which matplotlib carries
+_WIDEST = 44  # letters in a line of a label
 
 
 @cache
@@ -44,5 +46,10 @@ def plain(text: str) -> str:
     A letter that no installed font has is given by its number.
     """
     text = text.translate({code: f"<U+{code:04X}>" for code in _missing(text)}).replace("$", r"\$")
+    if len(text) > _WIDEST and ", " in text:  # a point of a sweep over many keys
+        parts = (part.replace(" ", "\N{NO-BREAK SPACE}") for part in text.split(", "))
+        text = textwrap.fill(
+            ", ".join(parts), _WIDEST, break_long_words=False, break_on_hyphens=False
+        )
     # A legend skips a label that starts with an underscore.
     return "\N{ZERO WIDTH SPACE}" + text if text.startswith("_") else text

@@ -77,6 +77,12 @@ def each_series(
         figure.suptitle(f"{rest} more series are in the tables", fontsize=8, x=0.99, ha="right")
 
 
+def legend(axes: Axes) -> None:
+    """Within the axes, in two columns if its labels are short. It never squeezes the figure."""
+    labels = axes.get_legend_handles_labels()[1]
+    axes.legend(ncols=1 if max(map(len, labels), default=0) > 28 else 2).set_in_layout(False)
+
+
 def points(axes: Axes, series: Series, x: Any, y: Any, error: Any = None, **style: Any) -> None:
     """Markers with error bars."""
     own = {"color": series.colour, "marker": series.marker, "label": series.label or "simulation"}

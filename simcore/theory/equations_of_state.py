@@ -30,10 +30,11 @@ def bulk_compressibility(
     if packing > FLUID_LIMIT[dimensions]:
         return math.nan
     x = packing / (1 - packing)
-    m1, m2, m3 = (moment / moments[0] ** (k + 1) for k, moment in enumerate(moments))
+    m1, m2 = 1.0, moments[1] / moments[0] ** 2
     if dimensions == 2:
         pure = sum(coefficient * x**power for power, coefficient in _KOLAFA_ROTTNER.items())
         return pure * m1**2 / m2 + (1 - m1**2 / m2) / (1 - packing)
+    m3 = moments[2] / moments[0] ** 3
     pure = (1 + packing + packing**2 - 2 / 3 * packing**3 * (1 + packing)) / (1 - packing) ** 3
     excess = (pure - 1) * m2 * (m2**2 + m1 * m3) / (2 * m3**2)
     return 1 + excess + x * (1 - m2 * (2 * m2**2 - m1 * m3) / m3**2)

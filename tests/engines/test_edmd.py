@@ -175,3 +175,56 @@ def test_growth_reaches_the_radii_or_says_that_it_jammed():
     assert set(grow(small, np.full(30, 0.55)).radius) == {0.55}
     with pytest.raises(ValueError, match="jam"):
         grow(small, np.full(30, 0.68))
+
+
+def dense(dimensions, periodic, **keys):
+    packing, particles = {2: (0.7, 150), 3: (0.45, 500)}[dimensions]
+    state = simcore.gas(particles, packing, dimensions=dimensions, periodic=periodic, **keys)
+    assert simcore.EDMD(state)._neighbours is not None
+    return state
+
+
+@pytest.mark.parametrize(
+    ("dimensions", "periodic", "species"),
+    [
+        (2, True, None),
+        (2, False, None),
+        (2, (True, False), {"big": {"radius": 0.6, "mass": 3}, "small": {}}),
+        (3, True, None),
+        (3, (True, False, True), None),
+    ],
+)
+def test_lists_of_neighbours_miss_no_collision(dimensions, periodic, species):
+    """A drift makes every particle drop many anchors, and cross the box, before chaos sets in."""
+    state = dense(dimensions, periodic, species=species)
+    walls = {} if periodic is True else {"y_low": simcore.Wall(2.0)}
+    sim = assert_follows_the_oracle(
+        state.replace(velocities=state.velocities + 30 * state.periodic), 6, walls=walls
+    )
+    assert sim.crossings.any() == state.periodic.any()
+    sim = simcore.EDMD(state)
+    for _ in range(20):
+        sim.advance(2.0)
+        require_legal(sim.state)
+    assert sim.state.kinetic_energy == pytest.approx(state.kinetic_energy, rel=1e-12)
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_saving_and_lists_that_fill_up_change_no_bit(dimensions, tmp_path):
+    state = dense(dimensions, True)
+    whole, cut = simcore.EDMD(state), simcore.EDMD(state)
+    whole.advance(16.0)
+    for _ in range(32):
+        cut.save(tmp_path / "cut.npz")
+        cut = simcore.load(tmp_path / "cut.npz")
+        cut._most_neighbours = int(cut._neighbours.near.lengths.max())  # with no room to spare
+        cut._fill_grid()
+        cut.advance(0.5)
+    assert cut.state == whole.state
+
+
+def test_a_dense_gas_large_enough_to_prefetch_stays_legal():
+    sim = simcore.EDMD(simcore.gas(30_000, packing_fraction=0.7, periodic=(True, False)))
+    sim.advance(2.0)
+    require_legal(sim.state)
+    assert sim.collisions > 400_000

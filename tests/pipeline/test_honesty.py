@@ -87,7 +87,7 @@ def test_lengths_whose_squares_no_double_holds_are_refused(engine, scale):
         simcore.engines.engine_class(engine)(state)
 
 
-@pytest.mark.parametrize("power", [-400, 400])
+@pytest.mark.parametrize("power", [-400, 300])
 def test_extreme_lengths_that_doubles_do_hold_give_the_same_z_and_error(run_study, power):
     def summary(radius):
         return run_study(

@@ -137,6 +137,7 @@ def test_a_copy_without_snakemakes_records_still_sees_edits(finished, tmp_path, 
     [
         ("runs/pressure-dsmc-*/blocks.parquet", {"simulate": 1, **AFTER_ONE_STUDY}),
         ("runs/pressure-dsmc-*/run.parquet", {"simulate": 1, **AFTER_ONE_STUDY}),
+        ("pressure/summary.parquet", AFTER_ONE_STUDY),
         ("pressure/fit.parquet", AFTER_ONE_STUDY),
         ("pressure/figures/*.png", {"plot": 1, "report": 1}),
     ],

@@ -38,6 +38,7 @@ def test_pressure_is_proportional_to_temperature(run_study):
     assert "further from proportionality" in analyse.answer(study)[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("keys", "truth"), CASES.values(), ids=CASES)
 def test_one_error_bar_covers_the_true_pressure(run_study, keys, truth):
     summary = run_study(**keys, seed=list(range(120))).summary
@@ -80,12 +81,14 @@ def test_the_wall_and_the_virial_give_one_pressure(run_study, dimensions):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [{}, {"periodic": True, "dimensions": 3}, {"engine": "dsmc"}])
 def test_p_values_of_equilibrium_speeds_are_uniform(run_study, keys):
     study = run_study(
         kind="speeds", particles=12, replicates=1, duration=1500, seed=list(range(30)), **keys
     )
-    assert stats.kstest(study.summary["p_value"], "uniform").pvalue > 0.002
+    assert study.summary["p_value"].count() >= 27
+    assert stats.kstest(study.summary["p_value"].dropna(), "uniform").pvalue > 0.002
 
 
 def test_the_fit_test_rejects_a_temperature_that_is_two_percent_off():

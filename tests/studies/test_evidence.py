@@ -64,7 +64,7 @@ def test_short_runs_do_not_reject_maxwells_law(run_study):
 
 
 def test_a_gas_near_freezing_is_not_resolved_by_the_default_duration(run_study):
-    row = run_study(kind="pressure", particles=256, packing_fraction=0.7).summary.iloc[0]
+    row = run_study(kind="pressure", particles=1024, packing_fraction=0.7).summary.iloc[0]
     assert not row["converged"]
     assert row["duration_needed"] > 5 * row["duration"]
 
@@ -116,7 +116,7 @@ def test_errors_of_the_motion_shrink_with_the_duration_and_no_more_time_is_run(
 ):
     ends, advance = [], simcore.EDMD.advance
     monkeypatch.setattr(
-        simcore.EDMD, "advance", lambda sim, time: (advance(sim, time), ends.append(sim.time))
+        simcore.EDMD, "advance", lambda sim, time: advance(sim, time) or ends.append(sim.time)
     )
     keys = {
         "kind": "structure",
@@ -147,7 +147,7 @@ def test_h_ends_at_the_value_for_that_many_particles(run_study, keys):
 
 def test_h_of_a_large_gas_tends_to_maxwells_in_these_bins():
     assert equilibrium_h(10**7, (False, False), True).value == pytest.approx(
-        -1 - np.log(2 * np.pi) + 0.125**2 / 12, abs=2e-5
+        -1 - np.log(2 * np.pi) - 0.125**2 / 12, abs=2e-5
     )
 
 

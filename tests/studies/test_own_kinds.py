@@ -213,6 +213,7 @@ def test_new_overwrites_nothing_and_a_misspelt_kind_is_recognised(capsys):
         study_of(kind="hieght")
 
 
+@pytest.mark.slow
 def test_under_snakemake_an_exception_shows_the_users_line_and_a_mended_kind_runs(tmp_path):
     write(run=HEIGHT.replace("positions", "position"))
     write_config(tmp_path, {"a": QUICK})

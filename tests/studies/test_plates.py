@@ -109,6 +109,7 @@ def test_the_temperature_jump_grows_with_the_knudsen_number(run_study):
         assert row["heat_flux_ratio_error"] <= 0.01 * row["heat_flux_ratio"]
 
 
+@pytest.mark.slow
 def test_error_bars_match_the_scatter_between_seeds_even_in_short_runs(run_study):
     gas = {"knudsen": 0.1, "particles": 200, "cells_per_free_path": 3}
     seeds = list(range(40))

@@ -91,6 +91,7 @@ def test_extrapolation_to_contact_follows_a_density_that_falls_steeply(packing):
     assert Gaps(scales, 4.0).densities(gaps)[0] == pytest.approx(steepness * count, rel=3e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [{}, {"dimensions": 3}, {"periodic": False}, {"species": MIXTURE}],

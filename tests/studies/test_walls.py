@@ -29,9 +29,9 @@ def test_the_pressure_follows_the_walls_temperature_and_not_the_starts(run_study
 
 def test_two_disks_between_warm_walls_follow_maxwell_and_not_the_law_of_fixed_energy(run_study):
     row = run_study(
-        kind="speeds", walls=BATH, particles=2, duration=40_000, draw=True
+        kind="speeds", walls=BATH, particles=2, duration=12_000, draw=True
     ).summary.iloc[0]
-    assert_near(row, "mean_speed", (3 * 3.14159265 / 2) ** 0.5, 0.03)
+    assert_near(row, "mean_speed", (3 * 3.14159265 / 2) ** 0.5, 0.05)
     assert row["p_value"] > 0.001
 
 

@@ -32,14 +32,9 @@ rule simulate:
         python("simulate", "{params.arguments:q}")
 
 
-rule run_table:
-    """Lets the command line, or a rule of your own, ask for one point's table by name."""
+# Lets the command line, or a rule of your own, ask for one point's table by name.
+use rule simulate as run_table with:
     input:
         RECORD,
     output:
         update(RUN_TABLE),
-    log:
-        "logs/run_table/{run}.log",
-    localrule: True
-    shell:
-        "touch -c {output:q} 2>{log:q}"

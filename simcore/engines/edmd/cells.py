@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from simcore.engines.kernels.instructions import first_set, signed
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.lanes import WIDTH, matches
+from simcore.engines.kernels.lanes import WIDTH, aligned_zeros, matches
 from simcore.model.state import Floats
 
 Steps = tuple[int, int, int]
@@ -24,10 +24,23 @@ Steps = tuple[int, int, int]
 NORMAL, PITCH, FACE, WALL, FACE_CODE = range(0, 5 * WIDTH, WIDTH)
 
 
-class Grid(NamedTuple):
-    lists: NDArray[np.uint32]  # flat, with `stride` places for each cell
+class Lists(NamedTuple):
+    """Lists of particles, in any order."""
+
+    entries: NDArray[np.uint32]  # flat, with `stride` places for each list
     lengths: NDArray[np.uint32]
     stride: int
+
+
+def new_lists(count: int, stride: int) -> Lists:
+    if count * stride >= 2**33:
+        raise ValueError("the particles are packed too unevenly for the grid of cells to hold them")
+    entries = aligned_zeros((count * stride + 2 * WIDTH,), np.uint32)
+    return Lists(entries, np.zeros(count, np.uint32), stride)
+
+
+class Grid(NamedTuple):
+    lists: Lists  # by cell
     # [axis, margin + slice]: what that slice of the box adds to the number of a cell. This look-up
     # wraps periodic axes, and folds a mostly empty box onto O(N) lists.
     offsets: NDArray[np.uint32]
@@ -68,7 +81,7 @@ def enter(grid: Grid, plan: Any, i: int) -> bool:
     for z in range(-z_most, z_most + 1):
         for y in range(-y_most, y_most + 1):
             for x in range(-x_most, x_most + 1):
-                if not _add(grid, cell_at(grid, plan, (x, y, z)), i):
+                if not add(grid.lists, cell_at(grid, plan, (x, y, z)), i):
                     return False
     return True
 
@@ -92,29 +105,30 @@ def _shift(
         for first in range(-wide, wide + 1):
             behind = slab_cell(grid, plan, axis, -step * depth, first, second)
             ahead = slab_cell(grid, plan, axis, step * (depth + 1), first, second)
-            _remove(grid, behind, i)
-            if not _add(grid, ahead, i):
+            remove(grid.lists, behind, i)
+            if not add(grid.lists, ahead, i):
                 return False
     return True
 
 
 @inline
-def _add(grid: Grid, cell: int, i: int) -> bool:
-    length = signed(grid.lengths[np.uint64(cell)])
-    if length == grid.stride:
+def add(lists: Lists, row: int, i: int) -> bool:
+    """Add `i` to one of the lists. False if that is full."""
+    length = signed(lists.lengths[np.uint64(row)])
+    if length == lists.stride:
         return False
-    grid.lists[np.uint64(cell * grid.stride + length)] = i
-    grid.lengths[np.uint64(cell)] = length + 1
+    lists.entries[np.uint64(row * lists.stride + length)] = i
+    lists.lengths[np.uint64(row)] = length + 1
     return True
 
 
 @inline
-def _remove(grid: Grid, cell: int, i: int) -> None:
-    place = cell * grid.stride
-    length = signed(grid.lengths[np.uint64(cell)]) - 1
+def remove(lists: Lists, row: int, i: int) -> None:
+    place, entries = row * lists.stride, lists.entries
+    length = signed(lists.lengths[np.uint64(row)]) - 1
     last = np.uint64(place + length)
-    while matches(grid.lists, place, i) == 0:
+    while matches(entries, place, i) == 0:
         place += 2 * WIDTH
-    grid.lists[np.uint64(place + first_set(matches(grid.lists, place, i)))] = grid.lists[last]
-    grid.lists[last] = 0
-    grid.lengths[np.uint64(cell)] = length
+    entries[np.uint64(place + first_set(matches(entries, place, i)))] = entries[last]
+    entries[last] = 0
+    lists.lengths[np.uint64(row)] = length

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from simcore.engines.base import Engine
 from simcore.engines.edmd import events
+from simcore.engines.edmd.cells import new_lists
 from simcore.engines.edmd.layout import (
     Layout,
     choose_layout,
@@ -16,8 +17,9 @@ from simcore.engines.edmd.layout import (
     new_grid,
     numbering,
     reaches,
-    with_lists,
 )
+from simcore.engines.edmd.neighbours import Neighbours, fill_lists, new_anchors
+from simcore.engines.edmd.prefetching import PREFETCH_FROM
 from simcore.engines.edmd.records import COLLISION, LEDGER, PLAN, Gas, Tallies, read_out
 from simcore.engines.kernels.calendar import new_calendar
 from simcore.engines.kernels.lanes import WIDTH, aligned_zeros
@@ -64,6 +66,9 @@ class EDMD(Engine):
 
     name = "edmd"
     _growth: float | None = None
+    _may_list = True  # neighbours, where that is faster
+    _neighbours: Neighbours | None
+    _most_neighbours = 2 * WIDTH
 
     def __init__(
         self, state: State, *, walls: Mapping[str, Wall] | None = None, seed: int = 1
@@ -207,7 +212,8 @@ class EDMD(Engine):
             ledger["logged"] = 0
         first, start = int(ledger["events"]), self._last_event
         outcome = events.run(
-            self._gas, self._box, self._grid, self._calendar, self._tallies, self._growth,
+            self._gas, self._box, self._grid, self._neighbours, self._calendar, self._tallies,
+            self._growth, self._shape[0] >= PREFETCH_FROM or None,
             end, min(first + most, self._rebuild_after),
         )  # fmt: skip
         if outcome == events.CELL_FULL:
@@ -256,7 +262,9 @@ class EDMD(Engine):
     def _rebuild(self) -> None:
         """Choose cells, put the particles in spatial order, and have every event predicted."""
         gas = self._gas
-        self._layout = choose_layout(self._origins, gas.radius, self._sides, self._periodic)
+        self._layout = choose_layout(
+            self._origins, gas.radius, self._sides, self._periodic, self._may_list
+        )
         widths = self._sides / self._layout.counts
         place = np.zeros(self._shape[0], np.int64)
         numbers, _ = numbering(self._layout.counts)
@@ -272,6 +280,7 @@ class EDMD(Engine):
         gas.plans["reach"] = reaches(gas.radius, widths[divided], self._layout.reach)
         gas.plans["partner"] = events.UNPLANNED
         gas.plans["deflected"] = self._ledger["events"] = 0
+        self._anchors = new_anchors(self._origins[: None if self._layout.skin else 0])
         self._attach()
         self._fill_grid()
 
@@ -281,10 +290,22 @@ class EDMD(Engine):
         self._calendar = new_calendar(self._shape[0])
 
     def _fill_grid(self) -> None:
-        grid = new_grid(self._layout, self._sides, self._periodic)
-        while not events.fill(grid := with_lists(grid, self._stride), self._gas.plans):
+        """List the particles, or their anchors. Lists that turn out too short are made longer."""
+        grid, count = new_grid(self._layout, self._sides, self._periodic), self._shape[0]
+        cells = len(grid.lists.lengths)
+        while not events.fill(
+            grid := grid._replace(lists=new_lists(cells, self._stride)), self._gas.plans
+        ):
             self._stride += WIDTH * (1 + self._stride // 64)
-        self._grid = grid
+        self._grid, self._neighbours = grid, None
+        while self._layout.skin and self._neighbours is None:
+            near = Neighbours(
+                self._anchors, self._layout.skin, new_lists(count, self._most_neighbours)
+            )
+            if fill_lists(self._gas, self._box, grid, near):
+                self._neighbours = near
+            else:
+                self._most_neighbours += WIDTH
 
     def _snapshot(self) -> Snapshot:
         gas, tallies = self._gas, self._tallies
@@ -305,6 +326,7 @@ class EDMD(Engine):
             "log": self._whole_log(),
             "recording": bool(len(tallies.log)),
             "grid": list(self._layout),
+            "anchors": self._anchors[:, : self._shape[1]],
             "rebuild_after": self._rebuild_after,
         }
 
@@ -327,7 +349,7 @@ class EDMD(Engine):
         for name, field in _STORED_LEDGER.items():
             self._ledger[field] = snapshot[name]
         self._logged = [snapshot["log"].astype(COLLISION)]
-        self._layout = Layout(*snapshot["grid"])
+        self._layout, self._anchors = Layout(*snapshot["grid"]), new_anchors(snapshot["anchors"])
         self._stride, self._rebuild_after = 2 * WIDTH, snapshot["rebuild_after"]
         self._attach()
         self._calendar.due[:count] = snapshot["next_time"]

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from simcore.engines.edmd.cells import Grid, enter, shift
-from simcore.engines.edmd.prediction import plan_earliest, predict, separation
-from simcore.engines.edmd.prefetching import PREFETCH_FROM, prefetch_upcoming
+from simcore.engines.edmd.neighbours import STRAYS, Neighbours, relist
+from simcore.engines.edmd.prediction import plan_earliest, predict
+from simcore.engines.edmd.prefetching import prefetch_upcoming
 from simcore.engines.edmd.records import (
     Box,
     Gas,
@@ -16,6 +17,7 @@ from simcore.engines.edmd.records import (
     boundary_of,
     path_of,
     row_length,
+    separation,
     set_path,
     value_of,
 )
@@ -33,9 +35,11 @@ def run(
     gas: Gas,
     box: Box,
     grid: Grid,
+    neighbours: Neighbours | None,
     calendar: Calendar,
     tallies: Tallies,
     growth: float | None,
+    prefetching: bool | None,
     end: float,
     last_event: int,
 ) -> int:
@@ -52,8 +56,8 @@ def run(
             return ARRIVED
         ledger.now = time
         ledger.events += 1
-        if len(gas.plans) >= PREFETCH_FROM:
-            prefetch_upcoming(gas, box, grid, calendar)
+        if prefetching is not None:
+            prefetch_upcoming(gas, box, grid, neighbours, calendar)
 
         plan = gas.plans[np.uint32(i)]
         j, other = signed(plan.partner), NOBODY
@@ -63,16 +67,16 @@ def run(
                 other = j
         elif j != UNPLANNED:
             axis, side, wall = boundary_of(j)
-            if wall:
+            if wall and j != STRAYS:
                 bounce(gas, box, tallies, growth, i, axis, side)
-            elif not _change_cell(gas, box, grid, tallies, i, axis, 2 * side - 1):
+            elif not _move_on(gas, box, grid, neighbours, tallies, i, axis, 2 * side - 1):
                 plan.partner, calendar.due[i] = UNPLANNED, time
                 close_window(calendar)
                 ledger.events -= 1  # the prediction that is still owed takes this event's number
                 return CELL_FULL
-        predicted = predict(gas, box, grid, ledger, growth, i)
+        predicted = predict(gas, box, grid, neighbours, ledger, growth, i)
         if other != NOBODY:  # in this order, the processor works on both predictions at once
-            theirs = predict(gas, box, grid, ledger, growth, other)
+            theirs = predict(gas, box, grid, neighbours, ledger, growth, other)
             plan_earliest(gas, calendar, ledger, other, theirs)
         plan_earliest(gas, calendar, ledger, i, predicted)
 
@@ -171,19 +175,53 @@ def bounce(
 
 
 @inline
+def _move_on(
+    gas: Gas,
+    box: Box,
+    grid: Grid,
+    neighbours: Neighbours | None,
+    tallies: Tallies,
+    i: int,
+    axis: int,
+    step: int,
+) -> bool:
+    """`i` has come to the end of its skin, or to a face of its cell. False if a list is full."""
+    if neighbours is not None:
+        return _drop_anchor(gas, box, grid, neighbours, tallies, i)
+    room = shift(grid, gas.plans[np.uint32(i)], i, axis, step)
+    _change_cell(gas, box, grid, tallies, i, axis, step)
+    return room
+
+
+@inline
+def _drop_anchor(
+    gas: Gas, box: Box, grid: Grid, neighbours: Neighbours, tallies: Tallies, i: int
+) -> bool:
+    plan, path, now = gas.plans[np.uint32(i)], gas.paths[i], tallies.ledger[0].now
+    room = True
+    for axis in range(len(box.periods)):
+        flown = path[row_length(box) // 2 + axis] * now
+        cell = math.floor((path[axis] + flown) * (grid.counts[axis] / box.sides[axis]))
+        step = cell - signed(plan.cell[axis])  # 1 at most, as a skin is narrower than a cell
+        if step != 0:
+            room = room and shift(grid, plan, i, axis, step)
+            _change_cell(gas, box, grid, tallies, i, axis, step)
+        neighbours.anchors[i, axis] = path[axis] + flown
+    return room and relist(gas, box, grid, neighbours, i, True)
+
+
+@inline
 def _change_cell(
     gas: Gas, box: Box, grid: Grid, tallies: Tallies, i: int, axis: int, step: int
-) -> bool:
-    """Move `i` to the next cell along `axis`. False if a list is full."""
+) -> None:
+    """Note that `i` is in the next cell along `axis`, which may be across the box."""
     plan, along_axis = gas.plans[np.uint32(i)], np.uint64(axis)
-    room = shift(grid, plan, i, axis, step)
     plan.cell[along_axis] += step
     count = pick(axis == 0, grid.counts[0], pick(axis == 1, grid.counts[1], grid.counts[-1]))
     if np.uint64(plan.cell[along_axis]) >= np.uint64(count) and box.periods[axis] > 0.0:
         plan.cell[axis] -= step * count
         gas.paths[i, axis] -= step * box.sides[axis]
         tallies.crossings[plan.label, axis] += step
-    return room
 
 
 @inline

@@ -18,6 +18,8 @@ _JAMMED = 1e-6  # growth during a round of collisions, relative to the growth th
 class _GrowingGas(EDMD):
     """An EDMD whose radii are `size` times the final ones."""
 
+    _may_list = False
+
     def __init__(self, state: State, radius: Floats) -> None:
         super().__init__(state)
         self._gas = self._gas._replace(radius=np.array(radius)[self._gas.plans["label"]])

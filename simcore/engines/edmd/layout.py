@@ -7,15 +7,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.edmd.cells import Grid
+from simcore.engines.edmd.cells import Grid, new_lists
 from simcore.engines.edmd.records import Box, face_code
 from simcore.engines.kernels.lanes import AXIS_OF_LANE, WIDTH, aligned_zeros
+from simcore.model.geometry import ball_volume
 from simcore.model.state import Floats
 
 # Particles per cell: fewer mean more changes of cell, and more mean more pairs to test. These fill
 # two batches of lanes in 2D, and three in 3D. Crowded disks seldom change cell, and fill one.
 _OCCUPANCY = {2: 1.4, 3: 0.7}
 _CROWDED_OCCUPANCY, _CROWDED_PACKING = 0.75, 0.2
+# From these packing fractions on, lists of neighbours are faster than cells. Their reach would hold
+# so many particles of an ideal gas, which leaves one batch of lanes in 2D, and two in 3D.
+_CAGED_PACKING = {2: 0.6, 3: 0.38}
+_IN_REACH = {2: 7.5, 3: 14.8}
 _TILE_LEVELS = 5  # a tile is at most 2^5 cells wide
 _CLEARANCE = 1 + 1e-9  # cells are this much wider than a diameter, against round-off
 
@@ -25,14 +30,17 @@ class Layout(NamedTuple):
     folded: list[int]  # cells along each axis of the table; 1 where it is not divided
     reach: int  # of the largest particle
     slack: list[float]  # along each axis, how far a particle may stray outside its cell
+    skin: float = 0.0  # if not 0, the cells hold anchors: see `neighbours`
 
 
 def choose_layout(
-    positions: Floats, radius: Floats, sides: Floats, periodic: NDArray[np.bool_]
+    positions: Floats, radius: Floats, sides: Floats, periodic: NDArray[np.bool_], may_list: bool
 ) -> Layout:
     """Cells that suit the density where the particles are, and the size that most of them have."""
     count, dimensions = positions.shape
     density, occupancy = _local_density(positions, sides), _OCCUPANCY[dimensions]
+    if may_list and (caged := _caged_layout(count, density, radius, sides, periodic)):
+        return caged
     if (
         dimensions == 2
         and density * math.pi * (radius[0] if len(radius) == 1 else np.median(radius)) ** 2
@@ -75,6 +83,24 @@ def choose_layout(
     to_image = np.where(periodic, sides / 4 - (reach + 1.125) * widths, np.inf)
     slack = divided * np.maximum(np.minimum(spare, to_image), 0)
     return Layout(counts, folded, reach, slack.tolist())
+
+
+def _caged_layout(
+    count: int, density: float, radius: Floats, sides: Floats, periodic: NDArray[np.bool_]
+) -> Layout | None:
+    """Cells for lists of neighbours, if similar particles fill the whole of a large box densely."""
+    dimensions, largest = len(sides), float(radius.max())
+    packing = density * float(np.mean(ball_volume(radius, dimensions)))
+    even = density < 1.1 * count / math.prod(sides.tolist())
+    if packing < _CAGED_PACKING[dimensions] or largest > 1.5 * radius.min() or not even:
+        return None
+    # Rounded, so that no trajectory depends on the last digit of a root.
+    reach = (_IN_REACH[dimensions] / (density * ball_volume(1.0, dimensions))) ** (1 / dimensions)
+    skin = float(f"{reach / largest:.3g}") * largest / 2 - float(radius.mean())
+    counts = (sides / (2 * (largest + skin) * _CLEARANCE)).astype(np.int64)
+    if skin < 0.2 * largest or np.any(counts < np.where(periodic, 5, 1)):
+        return None
+    return Layout(counts.tolist(), (counts + 2 * ~periodic).tolist(), 0, [0.0] * dimensions, skin)
 
 
 def _local_density(positions: Floats, sides: Floats) -> float:
@@ -126,7 +152,7 @@ def numbering(counts: list[int]) -> tuple[list[NDArray[np.int64]], int]:
 
 
 def new_grid(layout: Layout, sides: Floats, periodic: NDArray[np.bool_]) -> Grid:
-    """A grid that has yet to get its lists."""
+    """A grid whose lists have no room yet."""
     dimensions, margin = len(sides), layout.reach + 2
     offsets = np.zeros((dimensions, max(layout.counts) + 2 * margin), np.uint32)
     cells = np.arange(offsets.shape[1]) - margin
@@ -137,9 +163,7 @@ def new_grid(layout: Layout, sides: Floats, periodic: NDArray[np.bool_]) -> Grid
         offsets[axis] = numbers[axis][wrapped % folded]
     x, y, z = (int(folded > 1) for folded in [*layout.folded, 1][:3])
     return Grid(
-        lists=np.zeros(0, np.uint32),
-        lengths=np.zeros(size, np.uint32),
-        stride=0,
+        lists=new_lists(size, 0),
         offsets=offsets,
         margin=margin,
         counts=tuple(layout.counts),
@@ -149,21 +173,10 @@ def new_grid(layout: Layout, sides: Floats, periodic: NDArray[np.bool_]) -> Grid
     )
 
 
-def with_lists(grid: Grid, stride: int) -> Grid:
-    """The same cells, with empty lists that hold `stride` particles."""
-    size = len(grid.lengths)
-    if size * stride >= 2**33:
-        raise ValueError("the particles are packed too unevenly for the grid of cells to hold them")
-    grid.lengths[:] = 0
-    return grid._replace(
-        lists=aligned_zeros((size * stride + 2 * WIDTH,), np.uint32), stride=stride
-    )
-
-
 def _bounds(layout: Layout, sides: Floats, periodic: NDArray[np.bool_]) -> Floats:
     axis, side = np.array(AXIS_OF_LANE[len(sides)]), np.arange(WIDTH) // (WIDTH // 2)
     width, normal = (sides / layout.counts)[axis], 2 * side - 1
-    face = side * width + np.array(layout.slack)[axis]
+    face = side * width + (np.inf if layout.skin else np.array(layout.slack)[axis])
     wall = np.where(periodic[axis], np.inf, side * sides[axis])
     bounds = aligned_zeros((5, WIDTH), np.float64)
     bounds[:] = normal, normal * width, face, wall, face_code(axis, side)

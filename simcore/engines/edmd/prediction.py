@@ -9,8 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from simcore.engines.edmd.cells import FACE, FACE_CODE, NORMAL, PITCH, WALL, Grid, cell_at, extent
-from simcore.engines.edmd.records import Box, Gas, path_of, value_of
+from simcore.engines.edmd.cells import (
+    FACE,
+    FACE_CODE,
+    NORMAL,
+    PITCH,
+    WALL,
+    Grid,
+    Lists,
+    cell_at,
+    extent,
+)
+from simcore.engines.edmd.neighbours import STRAYS, Neighbours, time_to_stray
+from simcore.engines.edmd.records import Box, Gas, path_of, separation, value_of
 from simcore.engines.kernels.calendar import Calendar, schedule
 from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import inline
@@ -29,23 +40,45 @@ from simcore.engines.kernels.lanes import (
 
 @inline
 def predict(
-    gas: Gas, box: Box, grid: Grid, ledger: Any, growth: float | None, i: int
+    gas: Gas,
+    box: Box,
+    grid: Grid,
+    neighbours: Neighbours | None,
+    ledger: Any,
+    growth: float | None,
+    i: int,
 ) -> tuple[Any, Any]:
     """Delays and partners of eight events that particle `i` may have, among them the earliest.
 
     Each lane keeps its own earliest, so that no branch depends on a time.
     """
+    if neighbours is not None:
+        best = spread(time_to_stray(gas, box, neighbours, ledger.now, i)), spread(STRAYS)
+        if box.walled:
+            delays, codes = _boundaries(gas, box, grid, ledger, growth, i)
+            best = where(delays < best[0], delays, best[0]), where(delays < best[0], codes, best[1])
+        return _search(gas, box, neighbours.near, ledger, growth, i, i, best)
+    if neighbours is None:  # said twice, so that numba compiles only one of the two
+        return _predict_in_cells(gas, box, grid, ledger, growth, i)
+
+
+@inline
+def _predict_in_cells(
+    gas: Gas, box: Box, grid: Grid, ledger: Any, growth: float | None, i: int
+) -> tuple[Any, Any]:
     plan = gas.plans[np.uint32(i)]
     best = _boundaries(gas, box, grid, ledger, growth, i)
     if plan.reach == 0:
-        return _search(gas, box, grid, ledger, growth, i, cell_at(grid, plan, (0, 0, 0)), best)
+        return _search(
+            gas, box, grid.lists, ledger, growth, i, cell_at(grid, plan, (0, 0, 0)), best
+        )
     # A list spans three cells, so every third one, and the last, cover a large particle.
     x_most, y_most, z_most = extent(grid, plan.reach)
     for z in range(-z_most, z_most + 3, 3):
         for y in range(-y_most, y_most + 3, 3):
             for x in range(-x_most, x_most + 3, 3):
                 cell = cell_at(grid, plan, (min(x, x_most), min(y, y_most), min(z, z_most)))
-                best = _search(gas, box, grid, ledger, growth, i, cell, best)
+                best = _search(gas, box, grid.lists, ledger, growth, i, cell, best)
     return best
 
 
@@ -60,15 +93,15 @@ def plan_earliest(gas: Gas, calendar: Calendar, ledger: Any, i: int, predicted: 
 
 @inline
 def _search(
-    gas: Gas, box: Box, grid: Grid, ledger: Any, growth: float | None, i: int, cell: int, best: Any
+    gas: Gas, box: Box, lists: Lists, ledger: Any, growth: float | None, i: int, row: int, best: Any
 ) -> tuple[Any, Any]:
-    """Improve on the `best` delays and partners with those of one cell's list."""
+    """Improve on the `best` delays and partners with those of one of the lists."""
     delays, partners = best
-    start = cell * grid.stride
-    end = start + signed(grid.lengths[np.uint64(cell)])
+    start = row * lists.stride
+    end = start + signed(lists.lengths[np.uint64(row)])
     while True:
-        found = _delays_to_contact(gas, box, grid, ledger, growth, i, start)
-        others = as_lanes(grid.lists, start)
+        found = _delays_to_contact(gas, box, lists, ledger, growth, i, start)
+        others = as_lanes(lists.entries, start)
         tied = (found <= delays) & (others < partners)  # so that the list's order changes nothing
         partners = where((found < delays) | tied, others, partners)
         delays = where(found < delays, found, delays)
@@ -79,13 +112,13 @@ def _search(
 
 @inline
 def _delays_to_contact(
-    gas: Gas, box: Box, grid: Grid, ledger: Any, growth: float | None, i: int, start: int
+    gas: Gas, box: Box, lists: Lists, ledger: Any, growth: float | None, i: int, start: int
 ) -> Any:
     """How long until `i` touches each of eight listed particles."""
     contact = spread(2 * gas.radius[0])
     if len(gas.radius) > 1:
-        contact = gather(gas.radius, grid.lists, start) + gas.radius[np.uint32(i)]
-    origins, velocities = _eight_paths(gas, box, grid, start)
+        contact = gather(gas.radius, lists.entries, start) + gas.radius[np.uint32(i)]
+    origins, velocities = _eight_paths(gas, box, lists, start)
     origin, velocity = path_of(gas, box, i)
     rr = rv = vv = spread(-0.0)  # unlike 0.0, adding -0.0 compiles to nothing
     for axis in range(len(box.periods)):
@@ -108,21 +141,12 @@ def _delays_to_contact(
 
 
 @inline
-def _eight_paths(gas: Gas, box: Box, grid: Grid, start: int) -> tuple[Any, Any]:
+def _eight_paths(gas: Gas, box: Box, lists: Lists, start: int) -> tuple[Any, Any]:
     if len(box.periods) == 2:
-        x, y, vx, vy = gather_columns(gas.paths, 4, 0, grid.lists, start)
+        x, y, vx, vy = gather_columns(gas.paths, 4, 0, lists.entries, start)
         return (x, y, x, y), (vx, vy, vx, vy)
-    origins = gather_columns(gas.paths, 8, 0, grid.lists, start)
-    return origins, gather_columns(gas.paths, 8, 4, grid.lists, start)
-
-
-@inline
-def separation(box: Box, axis: int, origins_apart: Any, relative_velocity: Any, time: float) -> Any:
-    """One component of the vector to the nearest image of another particle, or of eight."""
-    apart = origins_apart + relative_velocity * time
-    if box.wraps:
-        return apart - box.periods[axis] * np.rint(apart * box.inverse_periods[axis])
-    return apart
+    origins = gather_columns(gas.paths, 8, 0, lists.entries, start)
+    return origins, gather_columns(gas.paths, 8, 4, lists.entries, start)
 
 
 @inline

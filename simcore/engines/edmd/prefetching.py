@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from simcore.engines.edmd.cells import Grid, cell_at, slab_cell
+from simcore.engines.edmd.cells import Grid, Lists, cell_at, slab_cell
+from simcore.engines.edmd.neighbours import Neighbours
 from simcore.engines.edmd.records import Box, Gas, boundary_of, row_length
 from simcore.engines.kernels.calendar import Calendar, upcoming
 from simcore.engines.kernels.instructions import prefetch, signed
@@ -15,7 +16,9 @@ PREFETCH_FROM = 20_000  # particles; the processor's caches hold a smaller gas
 
 
 @inline
-def prefetch_upcoming(gas: Gas, box: Box, grid: Grid, calendar: Calendar) -> None:
+def prefetch_upcoming(
+    gas: Gas, box: Box, grid: Grid, neighbours: Neighbours | None, calendar: Calendar
+) -> None:
     """Load what the next events need, in stages, each of which reads what the last one loaded."""
     i = upcoming(calendar, 28)
     prefetch(gas.plans, i)
@@ -25,20 +28,45 @@ def prefetch_upcoming(gas: Gas, box: Box, grid: Grid, calendar: Calendar) -> Non
     plan = gas.plans[np.uint32(upcoming(calendar, 21))]
     prefetch(gas.plans, plan.partner)
     prefetch(calendar.due, plan.partner)
-    _prefetch_list(grid, _next_cell(grid, plan))
+    if neighbours is not None:
+        _prefetch_neighbours(gas, box, neighbours, calendar)
+    if neighbours is None:
+        _prefetch_cells(gas, box, grid, calendar)
+
+
+@inline
+def _prefetch_neighbours(gas: Gas, box: Box, neighbours: Neighbours, calendar: Calendar) -> None:
+    i = upcoming(calendar, 14)
+    for each in (i, _partner(gas, i)):
+        prefetch(neighbours.anchors, 4 * each)
+        _prefetch_list(neighbours.near, each)
+    i = upcoming(calendar, 7)
+    for each in (i, _partner(gas, i)):
+        _prefetch_paths(gas, box, neighbours.near, each)
+
+
+@inline
+def _partner(gas: Gas, i: int) -> int:
+    return max(signed(gas.plans[np.uint32(i)].partner), 0)
+
+
+@inline
+def _prefetch_cells(gas: Gas, box: Box, grid: Grid, calendar: Calendar) -> None:
+    plan = gas.plans[np.uint32(upcoming(calendar, 21))]
+    _prefetch_list(grid.lists, _next_cell(grid, plan))
     axis, side, _ = boundary_of(signed(plan.partner))
     if plan.partner < 0:
         depth, step = len(box.periods) - 2, 2 * side - 1
         for second in range(-depth, depth + 1):
             for first in range(-1, 2):
-                _prefetch_list(grid, slab_cell(grid, plan, axis, -step, first, second))
-                _prefetch_list(grid, slab_cell(grid, plan, axis, 2 * step, first, second))
+                _prefetch_list(grid.lists, slab_cell(grid, plan, axis, -step, first, second))
+                _prefetch_list(grid.lists, slab_cell(grid, plan, axis, 2 * step, first, second))
 
-    _prefetch_list(grid, _partners_cell(gas, grid, upcoming(calendar, 14)))
+    _prefetch_list(grid.lists, _partners_cell(gas, grid, upcoming(calendar, 14)))
 
     i = upcoming(calendar, 7)
-    _prefetch_paths(gas, box, grid, _next_cell(grid, gas.plans[np.uint32(i)]))
-    _prefetch_paths(gas, box, grid, _partners_cell(gas, grid, i))
+    _prefetch_paths(gas, box, grid.lists, _next_cell(grid, gas.plans[np.uint32(i)]))
+    _prefetch_paths(gas, box, grid.lists, _partners_cell(gas, grid, i))
 
 
 @inline
@@ -51,19 +79,18 @@ def _next_cell(grid: Grid, plan: Any) -> int:
 
 @inline
 def _partners_cell(gas: Gas, grid: Grid, i: int) -> int:
-    j = signed(gas.plans[np.uint32(i)].partner)
-    return cell_at(grid, gas.plans[np.uint32(max(j, 0))], (0, 0, 0))
+    return cell_at(grid, gas.plans[np.uint32(_partner(gas, i))], (0, 0, 0))
 
 
 @inline
-def _prefetch_list(grid: Grid, cell: int) -> None:
-    prefetch(grid.lengths, cell)
-    prefetch(grid.lists, cell * grid.stride)
+def _prefetch_list(lists: Lists, row: int) -> None:
+    prefetch(lists.lengths, row)
+    prefetch(lists.entries, row * lists.stride)
 
 
 @inline
-def _prefetch_paths(gas: Gas, box: Box, grid: Grid, cell: int) -> None:
-    start = cell * grid.stride
-    for batch in range(start, start + signed(grid.lengths[np.uint64(cell)]), WIDTH):
+def _prefetch_paths(gas: Gas, box: Box, lists: Lists, row: int) -> None:
+    start = row * lists.stride
+    for batch in range(start, start + signed(lists.lengths[np.uint64(row)]), WIDTH):
         for place in range(WIDTH):
-            prefetch(gas.paths, grid.lists[np.uint64(batch + place)] * row_length(box))
+            prefetch(gas.paths, lists.entries[np.uint64(batch + place)] * row_length(box))

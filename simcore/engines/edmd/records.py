@@ -105,6 +105,19 @@ def set_path(gas: Gas, box: Box, i: int, origin: Vector, velocity: Vector) -> No
         store_four(gas.paths, 8 * i + 4, (velocity[0], velocity[1], velocity[2], 0.0))
 
 
+@inline
+def nearest_image(box: Box, axis: int, apart: Any) -> Any:
+    if box.wraps:
+        return apart - box.periods[axis] * np.rint(apart * box.inverse_periods[axis])
+    return apart
+
+
+@inline
+def separation(box: Box, axis: int, origins_apart: Any, relative_velocity: Any, time: float) -> Any:
+    """One component of the vector to the nearest image of another particle, or of eight."""
+    return nearest_image(box, axis, origins_apart + relative_velocity * time)
+
+
 def face_code(axis: Any, side: Any) -> Any:
     """What stands for a face of a cell, in place of a partner. That of a wall is one less."""
     return ~(4 * axis + 2 * side)

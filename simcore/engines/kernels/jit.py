@@ -15,21 +15,20 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import binding
 
-from simcore.engines.kernels.numba_internals import OPTIONS, UNCALLABLE, cache_in, host_features
+from simcore.engines.kernels.numba_internals import compile_kernel, compile_piece, host_features
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def inline(function: Function) -> Function:
     """Compile a piece of a kernel into each of its callers. Python cannot call it."""
-    return cast(Function, numba.njit(forceinline=True, **OPTIONS, **UNCALLABLE)(function))
+    return cast(Function, compile_piece(function))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
-    compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    cache_in(cache_folder(Path(inspect.getfile(function)).parent), compiled)
-    return cast(Function, compiled)
+    folder = cache_folder(Path(inspect.getfile(function)).parent)
+    return cast(Function, compile_kernel(function, folder))
 
 
 @cache

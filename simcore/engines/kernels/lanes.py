@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import models, overload, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
 from simcore.engines.kernels.instructions import address_of, call, instruction
@@ -61,13 +61,16 @@ def _extend(function: Any, result: Any, emit: Callable[..., Any]) -> None:
         pairs = zip(values, signature.args, strict=True)
         return emit(builder, *(_widen(context, builder, *pair) for pair in pairs))
 
-    unary = instruction(lambda _, a: (result(a), generate))
-    binary = instruction(lambda _, a, b: (result(a, b), generate))
-    register = overload(function, jit_options={"forceinline": True})
-    if emit.__code__.co_argcount == 2:
-        register(lambda a: (lambda a: unary(a)) if a == _lanes else None)
-    else:
-        register(lambda a, b: (lambda a, b: binary(a, b)) if {a, b} & {_lanes, _mask} else None)
+    def typer(_: Any) -> Any:
+        if emit.__code__.co_argcount == 2:
+            return lambda a: result if a == _lanes else None
+        return lambda a, b: result if {a, b} & {_lanes, _mask} else None
+
+    type_callable(function)(typer)
+    own = MaskType if function in (operator.and_, operator.or_) else LanesType
+    forms = [(own, own), (own, types.Number), (types.Number, own)]
+    for form in forms if emit.__code__.co_argcount == 3 else [(own,)]:
+        lower_builtin(function, *form)(generate)
 
 
 _extend(operator.add, _lanes, lambda builder, a, b: builder.fadd(a, b))

@@ -7,6 +7,7 @@ processes can race for its index, and a damaged file stays an error until it is 
 dispatcher gets a store of ours: one file for each signature, with a checksum, and with no lock.
 """
 
+import gc
 import hashlib
 import logging
 import pickle
@@ -15,24 +16,90 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba.core import codegen, compiler, serialize
+import numba
+from numba.core import codegen, compiler, serialize, types
 
 from simcore.storage.memo import recall, remember
 
 # No fast-math: a trajectory must not depend on the processor. Without numba's runtime (`_nrt`)
 # arrays are not reference-counted, and cannot be allocated: callers pass in all the memory.
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-UNCALLABLE: dict[str, Any] = {"no_cpython_wrapper": True}
+OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+
+
+class _Piece(codegen.JITCodeLibrary):
+    """The code of a function that is only ever compiled into others.
+
+    numba would optimise it and make machine code of it, and then again for each level of callers.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        passes, builder = self._codegen._function_pass_manager()
+        for function in module.functions:
+            if not function.is_declaration:
+                passes.run(function, builder)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+
+class _PieceCompiler(compiler.Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Piece(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.flags.no_compile = True
+        result = super().compile_extra(function)
+        # A dispatcher knows each version by a built-in function, which here nothing ever calls.
+        name = object().__sizeof__
+        self.state.targetctx.insert_user_function(name, result.fndesc, [result.library])
+        return result._replace(entry_point=name)
+
+
+class _KernelCompiler(compiler.Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        """The compiler makes millions of objects, and little garbage that is worth a search."""
+        was_on = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_on:
+                gc.enable()
+
+
+def compile_piece(function: Any) -> Any:
+    """A dispatcher that only kernels can call, and into which it is inlined."""
+    options: dict[str, Any] = OPTIONS | {
+        "no_cpython_wrapper": True,
+        "pipeline_class": _PieceCompiler,
+    }
+    dispatcher = numba.njit(forceinline=True, **options)(function)
+    if hasattr(dispatcher, "py_func"):  # not so under NUMBA_DISABLE_JIT
+        # One version serves every constant that it is called with.
+        template = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda kinds, named: template(
+            tuple(map(types.unliteral, kinds)), named
+        )
+    return dispatcher
+
+
+def compile_kernel(function: Any, folder: Path) -> Any:
+    """A dispatcher that keeps what it compiles in `folder`."""
+    dispatcher = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **OPTIONS)(function)
+    if hasattr(dispatcher, "py_func"):
+        dispatcher._cache = _Store(folder, function)
+    return dispatcher
 
 
 def host_features() -> str:
     return str(codegen.get_host_cpu_features())
-
-
-def cache_in(folder: Path, dispatcher: Any) -> None:
-    """Keep what `dispatcher` compiles in `folder`."""
-    if hasattr(dispatcher, "py_func"):  # not so under NUMBA_DISABLE_JIT
-        dispatcher._cache = _Store(folder, dispatcher.py_func)
 
 
 class _Store:
@@ -49,7 +116,9 @@ class _Store:
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (stored := recall(self._path(signature))) is None:
             return None
-        context.refresh()
+        # numba would first register all that it can compile, which takes longer than a short job.
+        if b"NRT_" in stored:
+            context.refresh()
         return compiler.CompileResult._rebuild(context, *pickle.loads(stored))
 
     def save_overload(self, signature: Any, result: Any) -> None:

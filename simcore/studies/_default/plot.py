@@ -10,7 +10,15 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from simcore.measure.results import StudyTables
 from simcore.measure.standard import results_among
 from simcore.plotting.lettering import plain
-from simcore.plotting.theme import band, each_series, log_x_if_wide, numbered, panels, points
+from simcore.plotting.theme import (
+    band,
+    each_series,
+    legend,
+    log_x_if_wide,
+    numbered,
+    panels,
+    points,
+)
 
 _MOST_PANELS = 6
 _MOST_ROWS = 2_000_000  # of a table that is drawn
@@ -54,7 +62,7 @@ def _stack(names: list[str], xlabel: str) -> tuple[Figure, dict[str, Axes]]:
 def _legend(axes: dict[str, Axes]) -> None:
     top = next(iter(axes.values()))
     if len(top.get_legend_handles_labels()[1]) > 1:
-        top.legend(ncols=2)
+        legend(top)
 
 
 def _against_sweep(study: StudyTables) -> Figure:

@@ -18,6 +18,7 @@ from simcore.plotting.theme import (
     band,
     each_series,
     key,
+    legend,
     log_x_if_wide,
     panels,
     points,
@@ -122,7 +123,7 @@ def _pair_correlation(study: StudyTables) -> Figure:
     axes.axhline(1, color="0.55", linestyle="--", label="ideal gas", zorder=1)
     key(axes, "extrapolated to contact", "", marker="o")
     axes.set(xlabel=_distance(study), ylabel="pair correlation g(r)", ylim=(0, None))
-    axes.legend(ncols=2)
+    legend(axes)
     return figure
 
 
@@ -159,7 +160,7 @@ def _wall_profile(study: StudyTables) -> Figure:
         ylabel="density / mean",
         ylim=(0, None),
     )
-    axes.legend(ncols=2)
+    legend(axes)
     return figure
 
 
@@ -183,7 +184,7 @@ def _motion(study: StudyTables) -> Figure:
     memory.axhline(0, color=THEORY, linewidth=0.8)
     memory.set(xlabel="lag  [mean free times]", ylabel="velocity autocorrelation")
     memory.set_xlim(0, min(memory.get_xlim()[1], 20))
-    memory.legend(ncols=2)
+    legend(memory)
     return figure
 
 
@@ -199,6 +200,6 @@ def _free_flights(study: StudyTables) -> Figure:
     x = np.linspace(0, max(main.get_xlim()[1], 1), 2)
     main.plot(x, np.exp(-x), color=THEORY, label="exponential")
     main.set(ylabel="probability density", yscale="log")
-    main.legend(ncols=2)
+    legend(main)
     below.set(xlabel="free flight  [mean free times]", ylabel="ratio − 1")
     return figure
