@@ -51,7 +51,15 @@ def _trivial_job(settings: Settings, folder: Path) -> Row:
     study = make_plan({"studies": {"trivial": TRIVIAL}}).studies["trivial"]
     tasks, run = study_task(study).write(folder), folder / study.runs[0].id
     (folder / "bare.py").write_text(BARE_JOB)
-    job = ["-m", "simcore.pipeline.simulate", str(run / "record.json"), "job.log", str(tasks), "60"]
+    job = [
+        "-m",
+        "simcore.pipeline",
+        "simulate",
+        str(run / "record.json"),
+        "job.log",
+        str(tasks),
+        "60",
+    ]
     ours, bare = [], []
     for _ in range(1 + settings.repeats):  # the first compiles
         (run / "run.parquet").unlink(missing_ok=True)

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 
 from simcore.engines.base import Engine
 from simcore.model.state import State
+from simcore.theory.distributions import maxwell_density
 
 _KEYS = "space: pause    r: reverse    d: displace a particle    q: quit"
 _SECONDS_PER_FRAME = 1 / 30
@@ -112,8 +113,7 @@ class Scene:
 
     def _draw_speeds(self, state: State) -> None:
         axes, speed = self._axes["speeds"], np.linspace(0, _SPEED_EDGES[-1], 200)
-        maxwell = speed ** (state.dimensions - 1) * np.exp(-(speed**2) / 2)
-        maxwell /= 2 ** (state.dimensions / 2 - 1) * math.gamma(state.dimensions / 2)
+        maxwell = maxwell_density(speed, state.dimensions)
         self._bars = axes.stairs(0 * _SPEED_EDGES[1:], _SPEED_EDGES, fill=True, color=_BLUE)
         axes.plot(speed, maxwell, color=_ORANGE, label="Maxwell")
         axes.set(xlim=(0, speed[-1]), ylim=(0, 1), xlabel="speed / √(T/m)", ylabel="density")

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special
 
 from simcore.measure.statistics import ERROR_FREEDOM
 
@@ -31,7 +31,7 @@ def fit_line(x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None) -> dict
     intercept_error = np.sqrt(variance * (1 / weight.sum() + x_mean**2 / leverage))
     # Errors are themselves estimates, so a residual over its error follows Student's law.
     pulls = np.abs(y - slope * x - intercept) / np.where(weighted, errors, np.nan)
-    normal = stats.norm.isf(stats.t.sf(pulls, ERROR_FREEDOM))
+    normal = special.ndtri(special.stdtr(ERROR_FREEDOM, -pulls))
     return {
         "slope": slope,
         "slope_error": np.sqrt(variance / leverage),
@@ -39,5 +39,5 @@ def fit_line(x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None) -> dict
         "intercept_error": intercept_error if sloped else np.nan,
         "chi_square": chi_square,
         "degrees_of_freedom": freedom,
-        "p_value": stats.chi2.sf(np.sum(normal**2), freedom) if freedom else np.nan,
+        "p_value": special.chdtrc(freedom, np.sum(normal**2)) if freedom else np.nan,
     }

@@ -11,7 +11,6 @@ import pyarrow as pa
 from simcore.config.runs import Task
 from simcore.measure.results import RunTables, StudyTables
 from simcore.pipeline.parameters import parameter_table
-from simcore.pipeline.stage import run_stage
 from simcore.pipeline.stored import judge
 from simcore.pipeline.tasks import StudyTask, first_line, noting, run_tasks
 from simcore.pipeline.verdicts import answer, judged, warnings, without_unsound_tests
@@ -102,7 +101,3 @@ def _checked(stage: str, returned: Any) -> dict[str, Any]:
 def _inert(cell: Any) -> Any:
     """Keep a spreadsheet from taking text for a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
-
-
-if __name__ == "__main__":
-    run_stage(aggregate)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from simcore.engines import engine_class
 from simcore.initial import gas
-from simcore.pipeline.stage import run_stage
 
 
 def compile_kernels(output: Path) -> None:
@@ -19,7 +18,3 @@ def compile_kernels(output: Path) -> None:
         sim.advance(1.0)
         sim.log10_distances(sim)
     output.touch()
-
-
-if __name__ == "__main__":
-    run_stage(compile_kernels)

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 from simcore.measure.results import load_study
-from simcore.pipeline.stage import run_stage
 from simcore.pipeline.tasks import PlotTask, first_line, noting
 from simcore.plotting.films import Film
 from simcore.plotting.theme import use_theme
@@ -31,7 +30,3 @@ def plot(output: Path, task_file: str) -> None:
         with atomic_path(output / "index.json") as temporary:
             temporary.write_text(json.dumps([path.name for path in made[1:]]))
         made.append(output / "index.json")
-
-
-if __name__ == "__main__":
-    run_stage(plot)

@@ -11,7 +11,6 @@ import pandas as pd
 
 from simcore.measure.results import StudyTables, load_study
 from simcore.measure.wording import measured
-from simcore.pipeline.stage import run_stage
 from simcore.pipeline.stored import other_code_in_words
 from simcore.pipeline.tasks import ReportTask, first_line, noting
 from simcore.storage.atomic import atomic_path
@@ -118,7 +117,3 @@ def _versions(studies: list[StudyTables]) -> dict[str, str]:
             for name, number in read_description(path)["versions"].items():
                 seen.setdefault(name, set()).add(number)
     return {name: ", ".join(sorted(seen[name])) for name in sorted(seen)}
-
-
-if __name__ == "__main__":
-    run_stage(write_report)

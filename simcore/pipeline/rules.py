@@ -215,4 +215,4 @@ def python(stage: str, arguments: str = "") -> str:
     path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
     os.environ.update(SIMCORE_PYTHON=sys.executable, SIMCORE_PATH=path)
     interpreter = 'OPENBLAS_NUM_THREADS=1 PYTHONPATH="$SIMCORE_PATH" "$SIMCORE_PYTHON" -P'
-    return f"{interpreter} -m simcore.pipeline.{stage} {{output[0]:q}} {{log:q}} {arguments}"
+    return f"{interpreter} -m simcore.pipeline {stage} {{output[0]:q}} {{log:q}} {arguments}"

@@ -14,7 +14,6 @@ from simcore.measure.job import Job
 from simcore.measure.journal import Diverged, Journal
 from simcore.measure.log import NOTICE, log
 from simcore.pipeline.room import require_memory
-from simcore.pipeline.stage import run_stage
 from simcore.pipeline.stored import as_stored, judge
 from simcore.pipeline.tasks import run_tasks
 from simcore.storage.records import COPY, RUN_TABLE, Record, files_in, write_copy
@@ -94,7 +93,3 @@ def _require_one_row(results: dict[str, Any], parameters: dict[str, Any]) -> Non
             raise ValueError(
                 f"job.results[{name!r}] must be one number or text: use job.write for more"
             )
-
-
-if __name__ == "__main__":
-    run_stage(provide)

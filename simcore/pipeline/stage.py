@@ -1,4 +1,4 @@
-"""How a rule starts a stage: `python -m simcore.pipeline.STAGE OUTPUT LOG ARGUMENT...`."""
+"""What surrounds the work of every job: its log, its lock and its errors."""
 
 import logging
 import sys
@@ -10,9 +10,8 @@ from simcore.storage.locks import make_alone
 from simcore.studies.blame import blame
 
 
-def run_stage(stage: Callable[..., None]) -> None:
+def run_stage(stage: Callable[..., None], output: str, log_file: str, *arguments: str) -> None:
     """Call `stage(output, *arguments)`. A user's error is one line; a bug has a traceback."""
-    output, log_file, *arguments = sys.argv[1:]
     terminal = logging.StreamHandler()
     terminal.setLevel(NOTICE)
     terminal.setFormatter(
@@ -31,8 +30,6 @@ def run_stage(stage: Callable[..., None]) -> None:
             on_wait=lambda: log.log(NOTICE, "waiting for an earlier job that still writes this"),
         )
         log.info("wrote %s", output)
-    except KeyboardInterrupt:
-        sys.exit(130)
     except Exception as error:
         expected = isinstance(error, ValueError | OSError | MemoryError)
         if message := blame(error) or (expected and (str(error) or "out of memory")):

@@ -1,20 +1,42 @@
 """One look for every figure, and the parts that figures share."""
 
+import json
 from collections.abc import Collection, Iterator
+from importlib.metadata import version
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from simcore.measure.results import StudyTables
 from simcore.plotting.lettering import FONT, find_fonts, plain
+from simcore.storage.memo import memoised
 
-PALETTE = sns.color_palette("colorblind")
+
+def _seaborns_theme() -> tuple[list[tuple[float, ...]], dict[str, Any]]:
+    """Its palette and settings. Importing seaborn takes half of a job, so they are kept."""
+
+    def ask() -> bytes:
+        import seaborn as sns
+
+        settings = sns.axes_style("ticks") | sns.plotting_context("notebook", font_scale=0.9)
+        del settings["image.cmap"]  # which only seaborn has
+        return json.dumps([sns.color_palette("colorblind"), settings]).encode()
+
+    palette, settings = json.loads(
+        memoised(
+            f"theme of seaborn {version('seaborn')}".encode() + Path(__file__).read_bytes(), ask
+        )
+    )
+    return [tuple(colour) for colour in palette], settings
+
+
+PALETTE, _SETTINGS = _seaborns_theme()
 THEORY = "0.2"  # the colour of a law that all series share
 _MARKERS = "osD^vP<>Xp"
 
@@ -32,12 +54,11 @@ class Series(NamedTuple):
 def use_theme(names: str = "") -> None:
     """`names` holds all of the user's text that the figures may show."""
     mpl.use("agg")
-    sns.set_theme(
-        style="ticks",
-        palette=PALETTE,
-        font=FONT,
-        font_scale=0.9,
-        rc={
+    mpl.rcParams.update(
+        {
+            **_SETTINGS,
+            "font.family": [FONT],
+            "axes.prop_cycle": mpl.cycler(color=PALETTE),
             "axes.spines.top": False,
             "axes.spines.right": False,
             "figure.constrained_layout.use": True,

@@ -1,14 +1,15 @@
 """Equilibrium distributions of the reduced speed u = v / sqrt(T / m)."""
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from simcore.model.state import Floats
 
 
 def maxwell_density(speeds: Floats, dimensions: int) -> Floats:
     """Maxwell's law: u exp(-u^2 / 2) for disks, and sqrt(2 / pi) u^2 exp(-u^2 / 2) for spheres."""
-    return np.asarray(stats.chi.pdf(speeds, dimensions))
+    scale = 2 ** (dimensions / 2 - 1) * special.gamma(dimensions / 2)
+    return np.asarray(speeds ** (dimensions - 1) * np.exp(-(speeds**2) / 2) / scale)
 
 
 def finite_gas_cdf(speeds: Floats, dimensions: int, freedom: float, recoil: float = 0.0) -> Floats:
@@ -19,9 +20,11 @@ def finite_gas_cdf(speeds: Floats, dimensions: int, freedom: float, recoil: floa
     removes: its share of the total mass, times the fraction of the axes that are periodic.
     """
     if freedom == np.inf:
-        return np.asarray(stats.chi.cdf(speeds, dimensions))
+        return np.asarray(special.gammainc(dimensions / 2, np.square(speeds) / 2))
     share = np.asarray(speeds) ** 2 / (freedom * (1 - recoil))
-    return np.asarray(stats.beta.cdf(share, dimensions / 2, (freedom - dimensions) / 2))
+    return np.asarray(
+        special.betainc(dimensions / 2, (freedom - dimensions) / 2 or np.nan, np.minimum(share, 1))
+    )
 
 
 def equilibrium_fourth_moment(dimensions: int, freedom: float = np.inf) -> float:

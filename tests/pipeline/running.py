@@ -44,10 +44,10 @@ def run_folder(folder, task):
     return folder / task.runs[0].id
 
 
-def start_job(folder, task, interval=60, before=(), entry=("-m", "simcore.pipeline.simulate")):
+def start_job(folder, task, interval=60, before=(), entry=("-m", "simcore.pipeline")):
     """A simulation job that writes to its `run_folder`, and logs to `folder`/job.log."""
     tasks = study_task(task).write(folder)
-    arguments = [f"{task.runs[0].id}/record.json", "job.log", tasks, str(interval)]
+    arguments = ["simulate", f"{task.runs[0].id}/record.json", "job.log", tasks, str(interval)]
     with (folder / "terminal").open("w") as terminal:
         command = [*before, sys.executable, *entry, *arguments]
         return subprocess.Popen(command, cwd=folder, stderr=terminal)

@@ -17,7 +17,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 def job_with(setup):
     """The arguments of a Python that runs `setup`, and then the job."""
-    job = "import runpy; runpy.run_module('simcore.pipeline.simulate', None, '__main__')"
+    job = "import runpy; runpy.run_module('simcore.pipeline', None, '__main__')"
     return "-c", f"{setup}\n{job}"
 
 

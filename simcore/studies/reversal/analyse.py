@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import mstats
+from scipy import special
 
 from simcore.measure.evidence import FEWEST_REPLICATES
 from simcore.measure.results import RunTables, StudyTables, with_errors
@@ -72,8 +72,10 @@ def median(logs: Floats) -> Estimate:
         return Estimate(middle, 0.0)
     if len(logs) < FEWEST_REPLICATES or middle == -math.inf:
         return Estimate(middle, math.nan)
-    deviations = np.maximum(logs, finite.min()) - middle
-    return Estimate(middle, float(mstats.mjci(deviations, prob=[0.5])[0]))
+    ordered, rank = np.sort(np.maximum(logs, finite.min()) - middle), (len(logs) + 1) // 2
+    edges = np.linspace(0, 1, len(logs) + 1)
+    chances = np.diff(special.betainc(rank - 1, len(logs) - rank, edges))  # to be the median
+    return Estimate(middle, math.sqrt(chances @ (ordered - chances @ ordered) ** 2))
 
 
 def fit(study: StudyTables) -> dict[str, pd.DataFrame]:

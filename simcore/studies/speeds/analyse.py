@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from simcore.measure.observables import SPEED_EDGES
 from simcore.measure.results import RunTables, StudyTables, bath, driven, temperatures, with_errors
@@ -83,7 +83,7 @@ def goodness_of_fit(shares: Floats, expected: Floats) -> dict[str, float]:
     mean = excess.mean(axis=0)
     t_square = count * mean @ np.linalg.solve(np.atleast_2d(np.cov(excess.T)), mean)
     statistic = t_square * (count - size) / (size * (count - 1))
-    return {"f_statistic": statistic, "p_value": stats.f.sf(statistic, size, count - size)}
+    return {"f_statistic": statistic, "p_value": special.fdtrc(size, count - size, statistic)}
 
 
 def fit(study: StudyTables) -> dict[str, pd.DataFrame]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from simcore.measure.compressibility import ideal_pressure, summarise_pressure
 from simcore.measure.evidence import FEWEST, enough
@@ -124,7 +124,7 @@ def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
     summary = study.summary
     excess, error = summary["contact_excess"], summary["contact_excess_error"]
     columns = ["run", *study.swept, "contact_excess", "contact_excess_error"]
-    p_value = 2 * stats.t.sf((excess / error.where(error > 0)).abs(), ERROR_FREEDOM)
+    p_value = 2 * special.stdtr(ERROR_FREEDOM, -(excess / error.where(error > 0)).abs())
     return {"fit": summary[columns].assign(p_value=p_value)}
 
 

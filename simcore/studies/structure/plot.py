@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
@@ -84,6 +83,8 @@ def _snapshots(study: StudyTables, ordered: pd.DataFrame) -> Figure:
         ("local_order", "local order", "viridis", Normalize(0, 1 if any(flat) else 0.6))
     ]
     if all(flat):
+        import seaborn as sns
+
         colourings.append(
             (
                 "orientation",
