@@ -11,6 +11,7 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from simcore.measure.results import StudyTables
@@ -18,7 +19,7 @@ from simcore.plotting.lettering import FONT, find_fonts, plain
 from simcore.storage.memo import memoised
 
 
-def _seaborns_theme() -> tuple[list[tuple[float, ...]], dict[str, Any]]:
+def _seaborns_theme() -> tuple[list[Any], Any]:
     """Its palette and settings. Importing seaborn takes half of a job, so they are kept."""
 
     def ask() -> bytes:
@@ -58,7 +59,7 @@ def use_theme(names: str = "") -> None:
         {
             **_SETTINGS,
             "font.family": [FONT],
-            "axes.prop_cycle": mpl.cycler(color=PALETTE),
+            "axes.prop_cycle": cycler(color=PALETTE),
             "axes.spines.top": False,
             "axes.spines.right": False,
             "figure.constrained_layout.use": True,
