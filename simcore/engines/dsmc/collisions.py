@@ -16,7 +16,6 @@ from simcore.engines.dsmc.layout import (
     GROUP,
     IDENTITY,
     LAST_PARTNER,
-    MASS,
     OVERRUNS,
     RADIUS,
     REPEATS,
@@ -26,14 +25,13 @@ from simcore.engines.dsmc.layout import (
     Gas,
     Index,
     Model,
-    Stream,
     Tallies,
     Worker,
     block_start,
     branch,
 )
+from simcore.engines.dsmc.pairs import accelerate, difference, masses, poisson
 from simcore.engines.dsmc.scattering import (
-    Vector,
     dot,
     fill_with_points_in_disk,
     scatter_disks,
@@ -47,7 +45,6 @@ from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.random import as_fraction, below, fill_with_bits, random_bits, uniform
 from simcore.model.state import Floats
 
-POISSON_PIECE = 64.0  # a larger mean is drawn in pieces, or exp(-mean) would underflow
 MANY = 4096  # particles in a cell, up to which drawing a pair leaves 40 of 64 random bits
 PREFETCH_FROM = 20_000  # particles; fewer fit the second-level cache
 LEAD = 2560  # slots, which is about a group of cells
@@ -103,25 +100,6 @@ def take_turns(
         tally[CANDIDATES] += drawn
         tally[ACCEPTED] += accepted
     return waiting
-
-
-@inline
-def poisson(mean: float, stream: Stream) -> int:
-    """How many exponential waiting times fit into `mean`, drawn by inversion."""
-    total = 0
-    while mean > 0.0:
-        piece = min(mean, POISSON_PIECE)
-        mean -= piece
-        u = uniform(stream)
-        if u < 1.0 - piece:  # below exp(-piece)
-            continue
-        count, probability = 0, math.exp(-piece)
-        while u >= probability > 0.0:
-            u -= probability
-            count += 1
-            probability *= piece / count
-        total += count
-    return total
 
 
 @inline
@@ -216,29 +194,3 @@ def scatter(gas: Gas, model: Model, worker: Worker, accepted: int, tally: Floats
             tally[REPEATS] += last[i] == identity[j] and last[j] == identity[i]
             tally[DISTANCE] += math.sqrt(dot(apart, apart))
             last[i], last[j] = identity[j], identity[i]
-
-
-@inline
-def masses(gas: Gas, i: np.uint32, j: np.uint32) -> tuple[float, float]:
-    """The share of a change in the relative velocity that falls to i, and the reduced mass."""
-    if not gas.mixed:
-        return 0.5, 0.5 * gas.mass
-    share = gas.table[MASS, j] / (gas.table[MASS, i] + gas.table[MASS, j])
-    return share, gas.table[MASS, i] * share
-
-
-@inline
-def difference(gas: Gas, row: int, i: np.uint32, j: np.uint32) -> Vector:
-    """Slot i less slot j, for the vector that starts at `row` of the table."""
-    x, y = gas.table[row], gas.table[row + 1]
-    z = gas.table[row + 2, i] - gas.table[row + 2, j] if gas.dimensions == 3 else 0.0
-    return x[i] - x[j], y[i] - y[j], z
-
-
-@inline
-def accelerate(gas: Gas, slot: np.uint32, change: Vector, factor: float) -> None:
-    row = gas.dimensions
-    gas.table[row, slot] += factor * change[0]
-    gas.table[row + 1, slot] += factor * change[1]
-    if gas.dimensions == 3:
-        gas.table[row + 2, slot] += factor * change[2]

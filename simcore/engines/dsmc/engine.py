@@ -15,12 +15,13 @@ from typing import NamedTuple
 import numpy as np
 
 from simcore.engines.base import Engine
-from simcore.engines.dsmc import layout, options, resolution
+from simcore.engines.dsmc import devices, layout, options, resolution
 from simcore.engines.dsmc.flight import coast
 from simcore.engines.dsmc.interrupts import uninterrupted
 from simcore.engines.dsmc.layout import Box, Model, Tallies
-from simcore.engines.dsmc.stepping import Leg, Stepper, step_keys
+from simcore.engines.dsmc.stepping import Leg, step_keys
 from simcore.engines.dsmc.survey import outline_of
+from simcore.engines.dsmc.team import new_arrivals
 from simcore.engines.kernels.random import new_stream
 from simcore.engines.kernels.walls import wall_table
 from simcore.model.profiles import Profiles, profiles
@@ -74,6 +75,7 @@ class DSMC(Engine):
     In 3D, `omega` is the viscosity exponent, from 0.5 (hard spheres) to 1 (Maxwell molecules), and
     `alpha` the scattering exponent, from 1 (isotropic) to 2. Above `omega` 0.5 the radii hold at
     `reference_temperature`, by default that of the gas. `threads` never changes a result.
+    `device` is "cpu" or "cuda", which draws other random numbers for the same physics.
 
     >>> rng = np.random.default_rng(1)
     >>> state = State(rng.uniform(0, 50, (2000, 3)), rng.normal(size=(2000, 3)), box=50.0)
@@ -101,10 +103,13 @@ class DSMC(Engine):
         alpha: float = 1.0,
         reference_temperature: float | None = None,
         pair_diagnostics: bool = False,
+        device: str = "cpu",
     ) -> None:
         super().__init__(state, walls=walls)
         count, dimensions = self._shape
         scheme, threads = options.scheme(scheme), options.threads(threads)
+        self._device = options.device(device, threads)
+        devices.require(self._device)
         weight, parts = options.positive("weight", weight), options.subcells(subcells)
         omega = options.exponent("omega", omega, 0.5, 1.0, dimensions)
         alpha = options.exponent("alpha", alpha, 1.0, 2.0, dimensions)
@@ -144,18 +149,21 @@ class DSMC(Engine):
             rate, scheme == "majorant", parts, cell_error, omega, alpha, temperature
         )
         self._box = Box(np.array(state.box), np.array(state.periodic), wall_rows, cells, divided)
-        self._tallies = layout.new_tallies(count, dimensions)
+        self._tallies = devices.new_tallies(self._device, gas, self._box)
         self._settings = _Settings(weight, cell_size, time_step, demands.free_path, threads, key)
         self._steps = self._pauses = 0
         self._departure = 0.0  # the time of the table, in steps
         self._attach()
 
     def _attach(self) -> None:
-        threads = self._settings.threads
-        self._stepper = Stepper(self._gas, self._box, self._model, self._tallies, threads)
+        self._stepper = devices.STEPPERS[self._device](
+            self._gas, self._box, self._model, self._tallies, self._settings.threads
+        )
+        self._reader = layout.new_worker(0, new_arrivals(1), blocks=1, subcells=False)
         self._stride = 0  # steps per leg; 0 until the kernels are ready
 
     def _snapshot(self) -> Snapshot:
+        self._stepper.fetch()
         gas, box, dimensions = self._gas, self._box, self._shape[1]
         diagnosed = len(gas.labels) > layout.LAST_PARTNER
         return {
@@ -173,6 +181,7 @@ class DSMC(Engine):
             "wall_totals": self._tallies.wall_totals,
             "pair_totals": self._tallies.pair_totals,
             **self._settings._asdict(),
+            "device": self._device,
             "steps": self._steps,
             "pauses": self._pauses,
             "departure": self._departure,
@@ -197,7 +206,13 @@ class DSMC(Engine):
         self._settings = _Settings(*(snapshot[name] for name in _Settings._fields))
         self._steps, self._pauses = snapshot["steps"], snapshot["pauses"]
         self._departure = snapshot["departure"]
+        self._device = snapshot.get("device", "cpu")
         self._attach()
+
+    @property
+    def device(self) -> str:
+        """Where the steps are taken: "cpu" or "cuda". Readings need only the CPU."""
+        return self._device
 
     @property
     def weight(self) -> float:
@@ -254,14 +269,15 @@ class DSMC(Engine):
 
     def _pieces(self, tally: Floats) -> Iterator[tuple[slice, Floats]]:
         """Copies of the table's columns as they are at `time`. Adds wall hits to `tally`."""
+        self._stepper.fetch()
         leg = self._leg(0, self._in_steps(self._time))
         for first in range(0, self._shape[0], PIECE):
             slots = slice(first, first + PIECE)
             piece = self._gas.table[:, slots].copy()
             if leg.duration > 0:
                 key = np.uint64(step_keys(leg, self._steps)[0])
-                gas, worker = self._gas._replace(table=piece), self._stepper.workers[0]
-                coast(gas, self._box, worker, first, leg.duration, key, tally)
+                gas = self._gas._replace(table=piece)
+                coast(gas, self._box, self._reader, first, leg.duration, key, tally)
             yield slots, piece
 
     def _catch_up(self) -> None:
@@ -270,6 +286,7 @@ class DSMC(Engine):
             self._gas.table[:, slots] = piece
         self._departure = self._in_steps(self._time)
         self._pauses += 1
+        self._stepper.expect_change()
 
     @property
     def state(self) -> State:
@@ -291,6 +308,7 @@ class DSMC(Engine):
         return profiles(self.state, axis, bins, self.weight)
 
     def _given_to_walls(self) -> Floats:
+        self._stepper.fetch_tallies()
         tally = self._tallies.wall_totals.sum(axis=0)
         if not self._box.periodic.all():
             for _ in self._pieces(tally):
@@ -312,11 +330,13 @@ class DSMC(Engine):
     @property
     def virial(self) -> float:
         """0, as partners meet at a point in Boltzmann's gas. `pair_diagnostics` measures it."""
+        self._stepper.fetch_tallies()
         return self.weight * float(self._tallies.pair_totals[:, layout.VIRIAL].sum())
 
     @property
     def diagnostics(self) -> Diagnostics:
         """How the choice of pairs has gone so far."""
+        self._stepper.fetch_tallies()
         totals = self._tallies.pair_totals.sum(axis=0).tolist()
         accepted, repeats, distance = int(totals[layout.ACCEPTED]), None, None
         if len(self._gas.labels) > layout.LAST_PARTNER:

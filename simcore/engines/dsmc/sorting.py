@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.dsmc.flight import drift, rebound
+from simcore.engines.dsmc.boundaries import rebound
+from simcore.engines.dsmc.flight import drift
 from simcore.engines.dsmc.layout import (
     CHUNK,
     OUTSIDE,

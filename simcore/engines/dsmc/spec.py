@@ -15,6 +15,8 @@ from simcore.model.setup import Setup
 from simcore.model.values import Count, Keys, Positive
 from simcore.theory.scales import Scales
 
+_SECONDS_PER_GPU_STEP = 5e-4  # however small the gas
+
 
 class Options(Keys):
     scheme: Literal["ntc", "majorant"] = Field(
@@ -41,6 +43,9 @@ class Options(Keys):
     )
     threads: Count = Field(
         1, le=limits.THREADS, description="`dsmc`: cores per job. Results do not depend on it."
+    )
+    device: Literal["cpu", "cuda"] = Field(
+        "cpu", description="`dsmc`: where the steps are taken. `cuda` is an NVIDIA GPU."
     )
 
 
@@ -92,6 +97,8 @@ class _Spec(Spec[Options]):
         for key in ("omega", "alpha"):
             if scales.dimensions == 2 and getattr(options, key) != Options.default(key):
                 raise RecipeError(key, "needs dimensions: 3")
+        if options.device == "cuda" and options.threads != 1:
+            raise RecipeError("threads", "must be 1 with device: cuda, as one core drives the GPU")
         if options.cell_size is not None:
             cells = math.prod(max(side / options.cell_size, 1) for side in scales.box)
             if cells > limits.CELLS:
@@ -109,7 +116,12 @@ class _Spec(Spec[Options]):
 
     def cost(self, options: Options, scales: Scales) -> float:
         steps = 0.0 if options.time_step is None else scales.particles / options.time_step / 10
-        return max(scales.event_rate, steps) * self.seconds_per_collision(options, scales.particles)
+        work = max(scales.event_rate, steps) * self.seconds_per_collision(options, scales.particles)
+        if options.device == "cpu":
+            return work
+        flight = min(scales.collision_time, scales.crossing_time)
+        step = options.time_step or flight / resolution.STEPS_PER_LENGTH
+        return max(work, _SECONDS_PER_GPU_STEP / step)
 
 
 SPEC = _Spec()

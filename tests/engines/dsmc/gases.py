@@ -10,6 +10,7 @@ from simcore.engines.dsmc import CoarseResolutionWarning
 from simcore.theory import kinetic
 
 RADIUS = 0.5
+WALLS = {"y_low": Wall(0.8, (0.3, 0, 0)), "y_high": Wall(1.3)}
 
 
 def maxwellian(count, box, periodic=True, seed=1, **properties):
@@ -32,6 +33,18 @@ def engine(state, **options):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", CoarseResolutionWarning)
         return DSMC(state, weight=unit_path_weight(state), **options)
+
+
+def busy(count=25_000, **options):
+    """A mixture with every kind of boundary. By default it is large enough to be reordered."""
+    mass = 1.0 + np.arange(count) % 3
+    state = maxwellian(count, [2.0] * 3, [True, False, False], mass=mass, radius=0.3 + mass / 10)
+    return engine(state, walls=WALLS, pair_diagnostics=True, **options)
+
+
+def readings(sim):
+    tallies = sim.wall_momentum.tolist(), sim.wall_energy.tolist()
+    return sim.state, sim.diagnostics, sim.virial, *tallies
 
 
 def collision_time(dimensions):

@@ -15,6 +15,8 @@ from tests.engines.dsmc.gases import (
     rate_ratio,
 )
 
+pytestmark = pytest.mark.usefixtures("device")
+
 SCHEMES = ["ntc", "majorant"]
 
 

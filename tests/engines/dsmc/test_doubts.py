@@ -37,6 +37,7 @@ def planned(**keys):
         (2, 2, 1, 32, 2, 0.2),
     ],
 )
+@pytest.mark.usefixtures("device")
 def test_the_estimate_of_repeats_is_what_the_engine_counts(
     dimensions, axes, width, per_cell, subcells, step
 ):

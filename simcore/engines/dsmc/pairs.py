@@ -1,0 +1,63 @@
+"""How many pairs a cell tries, and a pair's entries in the table. For every device."""
+
+import math
+
+import numpy as np
+
+from simcore.engines.dsmc.layout import (
+    MASS,
+    Gas,
+    Stream,
+)
+from simcore.engines.dsmc.scattering import (
+    Vector,
+)
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.random import uniform
+
+POISSON_PIECE = 64.0  # a larger mean is drawn in pieces, or exp(-mean) would underflow
+
+
+@inline
+def poisson(mean: float, stream: Stream) -> int:
+    """How many exponential waiting times fit into `mean`, drawn by inversion."""
+    total = 0
+    while mean > 0.0:
+        piece = min(mean, POISSON_PIECE)
+        mean -= piece
+        u = uniform(stream)
+        if u < 1.0 - piece:  # below exp(-piece)
+            continue
+        count, probability = 0, math.exp(-piece)
+        while u >= probability > 0.0:
+            u -= probability
+            count += 1
+            probability *= piece / count
+        total += count
+    return total
+
+
+@inline
+def masses(gas: Gas, i: np.uint32, j: np.uint32) -> tuple[float, float]:
+    """The share of a change in the relative velocity that falls to i, and the reduced mass."""
+    if not gas.mixed:
+        return 0.5, 0.5 * gas.mass
+    share = gas.table[MASS, j] / (gas.table[MASS, i] + gas.table[MASS, j])
+    return share, gas.table[MASS, i] * share
+
+
+@inline
+def difference(gas: Gas, row: int, i: np.uint32, j: np.uint32) -> Vector:
+    """Slot i less slot j, for the vector that starts at `row` of the table."""
+    x, y = gas.table[row], gas.table[row + 1]
+    z = gas.table[row + 2, i] - gas.table[row + 2, j] if gas.dimensions == 3 else 0.0
+    return x[i] - x[j], y[i] - y[j], z
+
+
+@inline
+def accelerate(gas: Gas, slot: np.uint32, change: Vector, factor: float) -> None:
+    row = gas.dimensions
+    gas.table[row, slot] += factor * change[0]
+    gas.table[row + 1, slot] += factor * change[1]
+    if gas.dimensions == 3:
+        gas.table[row + 2, slot] += factor * change[2]
