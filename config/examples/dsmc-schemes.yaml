@@ -3,7 +3,8 @@
 #     snakemake --cores 8 --configfile config/examples/dsmc-schemes.yaml
 
 studies:
-  # No time counter against majorant frequency, in cells of the usual width.
+  # No time counter against majorant frequency, in cells of the usual width. With few particles
+  # `ntc` seems the better only because two errors cancel: a shorter `time_step` shows it.
   schemes:
     kind: couette
     knudsen: 0.1

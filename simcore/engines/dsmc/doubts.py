@@ -55,7 +55,10 @@ def estimate(demands: Demands, cell_size: float, time_step: float, subcells: int
 
 def sentences(found: Estimate, between_plates: bool) -> list[str]:
     """One for each error above DOUBTFUL_ERROR. Studies of plates have keys of their own."""
-    demands, said = found.demands, []
+    demands = found.demands
+    if demands.gas.particles < 2:
+        return []
+    said = []
     more = "raise `particles` and lower `weight` in the same `box`"
     narrower = f"set `cell_size` to {demands.free_path / resolution.CELLS_PER_LENGTH:.3g} or less"
     if between_plates:
@@ -73,10 +76,10 @@ def sentences(found: Estimate, between_plates: bool) -> list[str]:
         fillable = resolution.default_cell_size(demands)
         enough = kinetic.cell_size_error(fillable, demands.free_path) <= DOUBTFUL_ERROR
         remedy = narrower if enough else more
-        if not enough and found.cell_size > fillable:
+        if not enough and found.cell_size != fillable:
             remedy = f"{more}, and {narrower}"
         said.append(
-            f"Partners come from cells {found.width / demands.free_path:.2g} mean free paths wide, "
+            f"Partners come from cells {found.width / demands.free_path:.1f} mean free paths wide, "
             f"which {_raises(error)}: {remedy}."
         )
     if (error := resolution.time_step_error(demands, found.time_step)) > DOUBTFUL_ERROR:

@@ -33,9 +33,18 @@ def check_collisions():
     sim = engine(state, cell_size=width, time_step=step, pair_diagnostics=True, device="cuda")
     sim.advance(4 * step)
     exact = (len(state) - 1) / 2 * sim.time / collision_time(2)
-    assert abs(sim.collisions / exact - 1) < 0.15  # cells of two scatter by 4%, in so few steps
+    assert abs(sim.collisions / exact - 1) < 0.15  # 4 standard errors
     assert abs(sim.diagnostics.mean_partner_distance / width - 1 / 3) < 0.05
     assert math.isclose(sim.state.kinetic_energy, state.kinetic_energy, rel_tol=1e-13)
+
+
+def check_subcells():
+    """Partners are as far apart as two points in a sub-cell."""
+    state, width = maxwellian(80, [1.0, 0.01]), 1 / 4
+    options = {"cell_size": 1.0, "subcells": 4, "time_step": 6 * collision_time(2)}
+    sim = engine(state, pair_diagnostics=True, device="cuda", **options)
+    sim.advance(sim.time_step)
+    assert abs(sim.diagnostics.mean_partner_distance / width - 1 / 3) < 0.08
 
 
 def check_everything_at_once(checkpoint):
@@ -60,4 +69,5 @@ def check_everything_at_once(checkpoint):
 if __name__ == "__main__":
     check_flight()
     check_collisions()
+    check_subcells()
     check_everything_at_once(sys.argv[1])

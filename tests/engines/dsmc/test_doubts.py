@@ -108,6 +108,17 @@ def test_each_fault_has_its_own_sentence(keys, words):
     assert words in doubt
 
 
+def test_chosen_cells_that_are_wide_and_nearly_empty_need_both_remedies():
+    keys = {"kind": "couette", "knudsen": 0.1, "cells_per_free_path": 1, "particles_per_cell": 2}
+    _, wide = SPEC.doubts(*planned(**keys))
+    assert "raise `particles`" in wide
+    assert "set `cell_size`" in wide
+
+
+def test_a_lone_particle_raises_no_doubt():
+    assert SPEC.doubts(*planned(kind="evolve", particles=1)) == []
+
+
 def test_default_cells_that_are_wide_for_want_of_particles_are_doubted():
     few, many = (maxwellian(count, [10.0] * 3) for count in (4000, 400_000))
     (doubt,) = SPEC.doubts(Options(), scales_of(few, unit_path_weight(few)), Setup())
