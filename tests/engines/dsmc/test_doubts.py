@@ -37,6 +37,7 @@ def planned(**keys):
         (2, 2, 1, 32, 2, 0.2),
     ],
 )
+@pytest.mark.usefixtures("device")
 def test_the_estimate_of_repeats_is_what_the_engine_counts(
     dimensions, axes, width, per_cell, subcells, step
 ):
@@ -105,6 +106,17 @@ def test_default_plates_raise_no_doubt(kind, knudsen, dimensions):
 def test_each_fault_has_its_own_sentence(keys, words):
     (doubt,) = SPEC.doubts(*planned(kind="couette", knudsen=0.1, **keys))
     assert words in doubt
+
+
+def test_chosen_cells_that_are_wide_and_nearly_empty_need_both_remedies():
+    keys = {"kind": "couette", "knudsen": 0.1, "cells_per_free_path": 1, "particles_per_cell": 2}
+    _, wide = SPEC.doubts(*planned(**keys))
+    assert "raise `particles`" in wide
+    assert "set `cell_size`" in wide
+
+
+def test_a_lone_particle_raises_no_doubt():
+    assert SPEC.doubts(*planned(kind="evolve", particles=1)) == []
 
 
 def test_default_cells_that_are_wide_for_want_of_particles_are_doubted():
