@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
     divided: bool  # into sub-cells
     neighbours: float  # the mean number of particles among which a partner is drawn
     width: float  # of the space that they fill
-    repeats: float  # for each collision of a new pair. `ntc` has up to half fewer in a long step
+    repeats: float  # for each collision of a new pair. In a long step, `ntc` has fewer
 
     @property
     def repeated_share(self) -> float:
