@@ -6,13 +6,16 @@ without unpredictable branches, in which the processor overlaps many pairs and t
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simcore.engines.dsmc.layout import (
     ACCEPTED,
     CANDIDATES,
     DISTANCE,
+    FETCH_FROM,
     GROUP,
     IDENTITY,
     LAST_PARTNER,
@@ -40,14 +43,14 @@ from simcore.engines.dsmc.scattering import (
 )
 from simcore.engines.dsmc.sorting import round_up
 from simcore.engines.dsmc.subcells import regroup
-from simcore.engines.kernels.instructions import prefetch, signed
+from simcore.engines.kernels.instructions import first_set, prefetch, signed
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.random import as_fraction, below, fill_with_bits, random_bits, uniform
 from simcore.model.state import Floats
 
+BATCH = 64  # items, with one bit each in a word
 MANY = 4096  # particles in a cell, up to which drawing a pair leaves 40 of 64 random bits
-PREFETCH_FROM = 20_000  # particles; fewer fit the second-level cache
-LEAD = 2560  # slots, which is about a group of cells
+LEAD = 3  # layers of cells: about as far as particles stray between two reorderings
 
 
 @kernel
@@ -65,23 +68,25 @@ def collide(
     blocks, cells, stream = len(tallies.pair_totals), len(index.start) - 1, worker.stream
     stream[0] = branch(key, block)
     tally, end = tallies.pair_totals[block], block_start(block + 1, blocks, cells)
-    waiting = 0
+    waiting, lead = 0, LEAD * len(index.members) // box.cells[0]
     for cell in range(block_start(block, blocks, cells), end):
         begin = signed(index.start[np.uint64(cell)])
         count = signed(index.start[np.uint64(cell + 1)]) - begin
         if len(index.members) >= STREAM_FROM:
-            stream_velocities(gas, begin + LEAD, count)
+            for slot in range(begin + lead, begin + lead + count, 8):
+                fetch_velocity(gas, slot)
         if count > 1:
             # No pair is faster than twice the cell's fastest particle.
             top_squared = 4.0 * round_up(index.census[0, np.uint64(cell)].fastest)
             majorant = sweep_squared(model, top_squared, 0.5 * gas.mass)
             mean = 0.5 * count * (count - 1) * model.rate * math.sqrt(majorant)
             left = poisson(mean, stream) if model.poisson else int(mean + uniform(stream))
-            if model.subcells != 1 and left:
-                regroup(gas, box, model, index, worker, begin, begin + count)
-            turn = worker.turns[np.uint64(waiting)]
-            turn.begin, turn.count, turn.left, turn.majorant = begin, count, left, majorant
-            waiting += left > 0
+            if left:
+                if model.subcells != 1:
+                    regroup(gas, box, model, index, worker, begin, begin + count)
+                turn = worker.turns[np.uint64(waiting)]
+                turn.begin, turn.count, turn.left, turn.majorant = begin, count, left, majorant
+                waiting += 1
         while waiting == GROUP or (waiting and cell == end - 1):
             waiting = take_turns(gas, model, index, worker, waiting, tally)
 
@@ -91,10 +96,29 @@ def take_turns(
     gas: Gas, model: Model, index: Index, worker: Worker, waiting: int, tally: Floats
 ) -> int:
     """Try candidates until half of the waiting cells are done. Returns how many are left."""
+    if is_plain(gas, model):  # with constants for its settings, the compiler drops their branches
+        plain = Gas(gas.table, gas.labels[:LAST_PARTNER], 3, False, gas.mass, gas.radius)
+        return rounds(
+            plain, Model(model.rate, False, 1, 0.0, 0.5, 1.0, 0.0), index, worker, waiting, tally
+        )
+    return rounds(gas, model, index, worker, waiting, tally)
+
+
+@inline
+def is_plain(gas: Gas, model: Model) -> bool:
+    """Equal hard spheres, in whole cells."""
+    hard = model.omega == 0.5 and model.alpha == 1.0
+    equal = gas.dimensions == 3 and not gas.mixed
+    return hard and equal and model.subcells == 1 and len(gas.labels) <= LAST_PARTNER
+
+
+@inline
+def rounds(
+    gas: Gas, model: Model, index: Index, worker: Worker, waiting: int, tally: Floats
+) -> int:
     enough = waiting // 2
     while waiting > enough:
-        drawn, waiting = waiting, draw_pairs(model, index, worker, waiting)
-        fetch(gas, worker, drawn)
+        drawn, waiting = waiting, draw_pairs(gas, model, index, worker, waiting)
         accepted = select(gas, model, worker, drawn, tally)
         scatter(gas, model, worker, accepted, tally)
         tally[CANDIDATES] += drawn
@@ -103,70 +127,76 @@ def take_turns(
 
 
 @inline
-def draw_pairs(model: Model, index: Index, worker: Worker, waiting: int) -> int:
+def draw_pairs(gas: Gas, model: Model, index: Index, worker: Worker, waiting: int) -> int:
     """In each waiting cell, any particle and another in its cell or sub-cell.
 
     Returns how many cells still have candidates.
     """
     fill_with_bits(worker.bits[: (waiting + 7) // 8 * 8], worker.stream)
     kept = 0
-    for k in range(waiting):
-        turn, pair = worker.turns[np.uint64(k)], worker.pairs[np.uint64(k)]
-        begin, count, left, majorant = turn.begin, turn.count, turn.left - 1, turn.majorant
-        first, bits = below(count, worker.bits[k])
-        low, high = 0, signed(count)
-        if model.subcells != 1:
-            place = np.uint64(begin + first)
-            low, high = signed(index.cell[place]), signed(index.rank[place])
-        second, bits = below(high - low - 1, bits)
-        second += low + (second + low >= first)
-        if count > MANY:
-            bits = random_bits(worker.stream)
-        pair.i = index.members[np.uint64(begin + first)]
-        pair.j = index.members[np.uint64(begin + second)]
-        pair.threshold, pair.majorant = majorant * as_fraction(bits) ** 2, majorant
-        turn = worker.turns[np.uint64(kept)]
-        turn.begin, turn.count, turn.left, turn.majorant = begin, count, left, majorant
-        kept += left > 0
+    for batch in range(0, waiting, BATCH):
+        unfinished = 0
+        for k in range(batch, min(batch + BATCH, waiting)):
+            turn, pair = worker.turns[np.uint64(k)], worker.pairs[np.uint64(k)]
+            begin, count = turn.begin, turn.count
+            first, bits = below(count, worker.bits[np.uint64(k)])
+            low, high = 0, signed(count)
+            if model.subcells != 1:
+                place = np.uint64(begin + first)
+                low, high = signed(index.cell[place]), signed(index.rank[place])
+            second, bits = below(high - low - 1, bits)
+            second += low + (second + low >= first)
+            if count > MANY:
+                bits = random_bits(worker.stream)
+            pair.i = i = index.members[np.uint64(begin + first)]
+            pair.j = j = index.members[np.uint64(begin + second)]
+            if len(index.members) >= FETCH_FROM:
+                fetch_velocity(gas, i)
+                fetch_velocity(gas, j)
+            pair.threshold, pair.majorant = turn.majorant * as_fraction(bits) ** 2, turn.majorant
+            turn.left -= 1
+            unfinished |= (turn.left > 0) << (k - batch)
+        kept = keep(worker.turns, batch, unfinished, kept)
     return kept
 
 
 @inline
-def stream_velocities(gas: Gas, begin: int, count: int) -> None:
-    """Start to load slots in order, which is faster than as pairs ask for them."""
-    row = gas.dimensions
-    for slot in range(begin, begin + count, 8):
-        for axis in (0, 1, gas.dimensions - 1):
-            prefetch(gas.table, (row + axis) * gas.table.shape[1] + slot)
+def keep(items: NDArray[Any], batch: int, chosen: int, kept: int) -> int:
+    """Of the items from `batch` on, put those with a bit in `chosen` after the `kept` ones.
+
+    Choosing as it goes would make a loop's stores depend on its loads, and hold up the next ones.
+    """
+    while chosen:
+        items[np.uint64(kept)] = items[np.uint64(batch + first_set(np.uint64(chosen)))]
+        chosen &= chosen - 1
+        kept += 1
+    return kept
 
 
 @inline
-def fetch(gas: Gas, worker: Worker, pairs: int) -> None:
-    """Start to load the velocities of the pairs."""
-    row, count = gas.dimensions, gas.table.shape[1]
-    for k in range(pairs if count >= PREFETCH_FROM else 0):
-        pair = worker.pairs[np.uint64(k)]
-        for axis in (0, 1, gas.dimensions - 1):
-            prefetch(gas.table, (row + axis) * count + pair.i)
-            prefetch(gas.table, (row + axis) * count + pair.j)
+def fetch_velocity(gas: Gas, slot: int) -> None:
+    """Start to load it."""
+    for axis in (0, 1, gas.dimensions - 1):
+        prefetch(gas.table, (gas.dimensions + axis) * gas.table.shape[1] + slot)
 
 
 @inline
 def select(gas: Gas, model: Model, worker: Worker, drawn: int, tally: Floats) -> int:
     """Move the pairs that collide to the front, and count them."""
     accepted = overruns = 0
-    for k in range(drawn):
-        pair = worker.pairs[np.uint64(k)]
-        i, j = pair.i, pair.j
-        g = difference(gas, gas.dimensions, i, j)
-        sweep = sweep_squared(model, dot(g, g), masses(gas, i, j)[1])
-        if gas.mixed:
-            size = (gas.table[RADIUS, i] + gas.table[RADIUS, j]) / (2.0 * gas.radius)
-            sweep *= (size * size) * (size * size if gas.dimensions == 3 else 1.0)
-        front = worker.pairs[np.uint64(accepted)]
-        front.i, front.j = i, j
-        accepted += sweep > pair.threshold
-        overruns += sweep > pair.majorant
+    for batch in range(0, drawn, BATCH):
+        colliding = 0
+        for k in range(batch, min(batch + BATCH, drawn)):
+            pair = worker.pairs[np.uint64(k)]
+            i, j = pair.i, pair.j
+            g = difference(gas, gas.dimensions, i, j)
+            sweep = sweep_squared(model, dot(g, g), masses(gas, i, j)[1])
+            if gas.mixed:
+                size = (gas.table[RADIUS, i] + gas.table[RADIUS, j]) / (2.0 * gas.radius)
+                sweep *= (size * size) * (size * size if gas.dimensions == 3 else 1.0)
+            colliding |= (sweep > pair.threshold) << (k - batch)
+            overruns += sweep > pair.majorant
+        accepted = keep(worker.pairs, batch, colliding, accepted)
     tally[OVERRUNS] += overruns
     return accepted
 

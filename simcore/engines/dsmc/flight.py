@@ -2,45 +2,110 @@
 
 import numpy as np
 
-from simcore.engines.dsmc.boundaries import layer, rebound, wrap
-from simcore.engines.dsmc.layout import (
-    CHUNK,
-    OUTSIDE,
-    Box,
-    Gas,
-    Indices,
-    Worker,
-    branch,
-)
+from simcore.engines.dsmc.boundaries import rebound, wrap
+from simcore.engines.dsmc.layout import CHUNK, MASS, OUTSIDE, Box, Gas, Indices, Worker, branch
 from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.lanes import WIDTH, lanes_at, spread, total, where
+from simcore.engines.kernels.walls import TEMPERATURE
 from simcore.model.state import Floats
 
 
-@inline
-def drift(
-    gas: Gas, box: Box, begin: int, duration: float, cell: Indices, speed_squared: Floats
+@kernel
+def fly(
+    gas: Gas,
+    box: Box,
+    worker: Worker,
+    begin: int,
+    cells: Indices,
+    duration: float,
+    key: np.uint64,
+    first_slot: int,
+    tally: Floats,
 ) -> None:
-    """Move a chunk straight on, and note each particle's cell and squared speed.
+    """Fly the chunk from column `begin`, and note each particle's cell and squared speed.
 
-    One that has passed through a wall gets the bit OUTSIDE in its cell. Each loop is vectorised.
+    Vectorised loops move all particles, and leave to `rebound` those that are then outside.
     """
-    size = len(cell)
-    for k in range(size):
-        cell[k], speed_squared[k] = 0, 0.0
+    size, mirrors = len(cells), all_specular(box)
     for axis in range(gas.dimensions):
         x, v = gas.table[axis, begin:], gas.table[gas.dimensions + axis, begin:]
-        side, layers = box.sides[axis], box.cells[axis]
+        side = box.sides[axis]
         if box.periodic[axis]:
             for k in range(size):
-                speed_squared[k] += v[k] * v[k]
-                x[k] = moved = wrap(x[k] + v[k] * duration, side)
-                cell[k] = (cell[k] & OUTSIDE) | (cell[k] * layers + layer(moved, side, layers))
+                x[k] = wrap(x[k] + v[k] * duration, side)
+        elif mirrors:
+            for k in range(size):
+                straight = x[k] + v[k] * duration
+                x[k] = moved = 2.0 * side - straight if straight > side else abs(straight)
+                worker.impacts[k] = impact = v[k] if moved != straight else 0.0
+                v[k] -= 2.0 * impact
+            add_impacts(gas, worker.impacts, begin, size, tally[axis, :, axis])
         else:
             for k in range(size):
-                speed_squared[k] += v[k] * v[k]
-                x[k] = moved = x[k] + v[k] * duration
-                left = OUTSIDE if (moved < 0.0) | (moved > side) else cell[k] & OUTSIDE
-                cell[k] = left | (cell[k] * layers + layer(moved, side, layers))
+                x[k] += v[k] * duration
+    squares = worker.speed_squared
+    for k in range(size if locate(gas, box, begin, cells, squares) else 0):
+        if cells[k] == OUTSIDE:
+            worker.stream[0] = branch(key, first_slot + begin + k)
+            cells[k], squares[k] = rebound(gas, box, begin + k, worker.stream, tally)
+
+
+@inline
+def locate(gas: Gas, box: Box, begin: int, cells: Indices, squares: Floats) -> bool:
+    """Note each particle's cell and squared speed. Returns whether any is OUTSIDE."""
+    last = gas.dimensions - 1  # in 2D, y stands in for z
+    x, y, z = gas.table[0, begin:], gas.table[1, begin:], gas.table[last, begin:]
+    u, v, w = (
+        gas.table[last + 1, begin:],
+        gas.table[last + 2, begin:],
+        gas.table[2 * last + 1, begin:],
+    )
+    deep = last - 1.0
+    sides = box.sides[0], box.sides[1], box.sides[last]
+    layers = float(box.cells[0]), float(box.cells[1]), float(box.cells[last]) if deep else 1.0
+    marks = 0
+    for k in range(len(cells)):
+        number = slab(x[k], sides[0], layers[0]) * layers[1] + slab(y[k], sides[1], layers[1])
+        number = number * layers[2] + slab(z[k], sides[2], layers[2])
+        beyond = (x[k] > sides[0]) | (y[k] > sides[1]) | (z[k] > sides[2])
+        cells[k] = np.int32(-1.0 if beyond | (min(x[k], y[k], z[k]) < 0.0) else number)
+    for k in range(len(cells)):
+        squares[k] = u[k] * u[k] + v[k] * v[k] + deep * w[k] * w[k]
+    for k in range(len(cells)):
+        marks |= cells[k]
+    return marks == OUTSIDE
+
+
+@inline
+def slab(x: float, side: float, layers: float) -> float:
+    """As `layer`, for `x` within the box, and in doubles, which vectorise better."""
+    return np.floor(min(x * (layers / side), layers - 1.0))
+
+
+@inline
+def all_specular(box: Box) -> bool:
+    """Whether the axes are independent, as no wall mixes the components of a velocity."""
+    for axis in range(len(box.sides)):
+        if box.walls[axis, 0, TEMPERATURE] > 0.0 or box.walls[axis, 1, TEMPERATURE] > 0.0:
+            return False
+    return True
+
+
+@inline
+def add_impacts(gas: Gas, impacts: Floats, begin: int, size: int, given: Floats) -> None:
+    """Add to the momentum `given` to two opposite mirrors, from the velocities that hit them."""
+    if gas.mixed:
+        masses = gas.table[MASS, begin:]
+        for k in range(size):
+            impacts[k] *= masses[k] / gas.mass
+    for k in range(size, size + WIDTH):
+        impacts[k] = 0.0
+    low = high = spread(0.0)
+    for k in range(0, size, WIDTH):
+        impact = lanes_at(impacts, k)
+        low, high = low + where(impact < 0.0, impact, 0.0), high + where(impact > 0.0, impact, 0.0)
+    given[0] += 2.0 * gas.mass * total(low)
+    given[1] += 2.0 * gas.mass * total(high)
 
 
 @kernel
@@ -56,9 +121,5 @@ def coast(
     """Fly a copy of the slots from `first_slot` on, along the paths that the next step takes."""
     count = gas.table.shape[1]
     for begin in range(0, count, CHUNK):
-        end = min(begin + CHUNK, count)
-        drift(gas, box, begin, duration, worker.cell[: end - begin], worker.speed_squared)
-        for slot in range(begin, end):
-            if worker.cell[slot - begin] & OUTSIDE:
-                worker.stream[0] = branch(key, first_slot + slot)
-                rebound(gas, box, slot, worker.stream, tally)
+        cells = worker.cell[: min(CHUNK, count - begin)]
+        fly(gas, box, worker, begin, cells, duration, key, first_slot, tally)

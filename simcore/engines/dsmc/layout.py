@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from simcore.engines.dsmc.resolution import MAX_SUBCELLS
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.lanes import aligned_zeros
+from simcore.engines.kernels.lanes import WIDTH, aligned_zeros
 from simcore.engines.kernels.random import GOLDEN_GAMMA, scramble
 from simcore.model.state import Floats
 
@@ -23,13 +23,14 @@ PARTICLES_PER_BLOCK = 8_192
 MAX_BLOCKS = 240
 CHUNK = 512  # particles moved together: their scratch stays in the first-level cache
 GROUP = 128  # cells that take turns to try a candidate
-STREAM_FROM = 200_000  # particles; more outgrow the caches, and are loaded ahead of use
+FETCH_FROM = 30_000  # particles; more outgrow the second-level cache, and are asked for early
+STREAM_FROM = 200_000  # more outgrow the third too, and are loaded in order, ahead of use
 
 MASS, RADIUS = -2, -1  # the last rows of a mixture's table
 IDENTITY, LAST_PARTNER = 0, 1  # rows of the labels
 CANDIDATES, ACCEPTED, OVERRUNS, REPEATS, DISTANCE, VIRIAL = range(6)  # columns of the pair tally
 ENERGY = -1  # the last column of the wall tally; the others hold momentum
-OUTSIDE = 1 << 31  # a bit above those of any cell's number
+OUTSIDE = 2**32 - 1  # in place of a cell's number: -1, without a sign
 
 # How many particles a cell holds, and the largest squared speed among them, abridged.
 CENSUS = np.dtype([("count", "u4"), ("fastest", "u4")], align=True)
@@ -102,6 +103,7 @@ class Worker(NamedTuple):
     stream: Stream
     cell: Indices  # for a chunk
     speed_squared: Floats  # for a chunk
+    impacts: Floats  # for a chunk: the velocities that hit a mirror
     turns: NDArray[Any]
     pairs: NDArray[Any]
     bits: NDArray[np.uint64]  # random, for a round
@@ -138,6 +140,7 @@ def new_worker(number: int, arrivals: NDArray[np.int64], blocks: int, subcells: 
         stream=np.zeros(16, np.uint64),  # padded, so that no two threads share a cache line
         cell=np.empty(CHUNK, np.uint32),
         speed_squared=aligned_zeros((CHUNK,), np.float64),
+        impacts=aligned_zeros((CHUNK + WIDTH,), np.float64),
         turns=np.empty(GROUP, TURN),
         pairs=np.empty(GROUP, PAIR),
         bits=aligned_zeros((3 * GROUP,), np.uint64),

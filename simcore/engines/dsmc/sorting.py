@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.dsmc.boundaries import rebound
-from simcore.engines.dsmc.flight import drift
+from simcore.engines.dsmc.flight import fly
 from simcore.engines.dsmc.layout import (
     CHUNK,
-    OUTSIDE,
     STREAM_FROM,
     Box,
     Gas,
@@ -18,10 +16,9 @@ from simcore.engines.dsmc.layout import (
     Tallies,
     Worker,
     block_start,
-    branch,
 )
 from simcore.engines.dsmc.team import meet
-from simcore.engines.kernels.instructions import prefetch
+from simcore.engines.kernels.instructions import eight_at, prefetch
 from simcore.engines.kernels.jit import inline, kernel
 
 
@@ -51,26 +48,27 @@ def move_and_count(
     census = index.census[worker.number]
     for cell in range(len(census)):
         census[cell].count = census[cell].fastest = 0
-    blocks, count, walled = len(tallies.wall_totals), len(index.cell), not box.periodic.all()
+    blocks, count = len(tallies.wall_totals), len(index.cell)
     for block in range(worker.first_block, worker.end_block):
         block_end = block_start(block + 1, blocks, count)
         for begin in range(block_start(block, blocks, count), block_end, CHUNK):
             end = min(begin + CHUNK, block_end)
-            cells, ranks = index.cell[begin:end], index.rank[begin:end]
-            speed_squared, tally = worker.speed_squared, tallies.wall_totals[block]
-            drift(gas, box, begin, duration, cells, speed_squared)
-            for k in range(end - begin if walled else 0):
-                if cells[k] & OUTSIDE:
-                    worker.stream[0] = branch(key, begin + k)
-                    cells[k], speed_squared[k] = rebound(gas, box, begin + k, worker.stream, tally)
-            if count < STREAM_FROM:
-                for k in range(end - begin):
-                    ranks[k] = enrol(census[cells[k]], speed_squared[k])
-                continue
-            for k in range(end - begin):
-                ranks[k] = enrol(census[cells[k]], speed_squared[k])
-                # Meanwhile the next chunk loads. A cache line holds 8 slots, so rows take turns.
-                prefetch(gas.table, min(k & 7, len(gas.table) - 1) * count + end + k)
+            cells, ranks, squares = (
+                index.cell[begin:end],
+                index.rank[begin:end],
+                worker.speed_squared,
+            )
+            fly(gas, box, worker, begin, cells, duration, key, 0, tallies.wall_totals[block])
+            whole = len(cells) - len(cells) % 8
+            for k in range(0, whole, 8):
+                eight = eight_at(cells, k)
+                for lane in range(8):
+                    ranks[k + lane] = enrol(census[eight[lane]], squares[k + lane])
+                if count >= STREAM_FROM:  # meanwhile the next chunk loads
+                    for row in range(len(gas.table)):
+                        prefetch(gas.table, row * count + end + k)
+            for k in range(whole, len(cells)):
+                ranks[k] = enrol(census[cells[k]], squares[k])
 
 
 @inline
@@ -102,9 +100,20 @@ def list_members(index: Index, tallies: Tallies, worker: Worker) -> None:
     blocks, count = len(tallies.wall_totals), len(index.cell)
     begin = block_start(worker.first_block, blocks, count)
     end = block_start(worker.end_block, blocks, count)
-    cells, ranks = index.cell[begin:end], index.rank[begin:end]
-    for k in range(end - begin):
-        index.members[census[cells[k]].count + ranks[k]] = begin + k
+    for first in range(begin, end, CHUNK):
+        cells = index.cell[first : min(first + CHUNK, end)]
+        ranks, places = index.rank[first:], worker.cell
+        for k in range(len(cells)):
+            places[k] = place = census[cells[k]].count + ranks[k]
+            if count >= STREAM_FROM:
+                prefetch(index.members, place)
+        whole = len(cells) - len(cells) % 8
+        for k in range(0, whole, 8):
+            eight = eight_at(places, k)
+            for lane in range(8):
+                index.members[eight[lane]] = first + k + lane
+        for k in range(whole, len(cells)):
+            index.members[places[k]] = first + k
 
 
 @kernel

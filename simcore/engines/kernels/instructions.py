@@ -45,6 +45,20 @@ def element(_: Any, array: Any, index: Any) -> Any:
 
 
 @instruction
+def eight_at(_: Any, array: Any, start: Any) -> Any:
+    """Eight consecutive elements of a flat array, as a tuple."""
+    kind = types.UniTuple(array.dtype, 8)
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        pointee = context.get_value_type(array.dtype)
+        first = address_of(context, builder, array, args[0], args[1], pointee)
+        values = [builder.load(builder.gep(first, [_INT(k)])) for k in range(8)]
+        return context.make_tuple(builder, kind, values)
+
+    return kind(array, types.int64), generate
+
+
+@instruction
 def pick(_: Any, condition: Any, yes: Any, no: Any) -> Any:
     """`yes if condition else no`, kept free of a branch that could not be predicted."""
     kind = types.float64 if types.float64 in (yes, no) else types.int64

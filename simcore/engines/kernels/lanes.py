@@ -135,6 +135,21 @@ def smallest(_: Any, values: Any) -> Any:
 
 
 @instruction
+def total(_: Any, values: Any) -> Any:
+    """The sum over the lanes, in a fixed order."""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        sums = args[0]
+        for step in (4, 2, 1):
+            sums = builder.fadd(
+                sums, _shuffle(builder, sums, sums, [lane ^ step for lane in range(WIDTH)])
+            )
+        return builder.extract_element(sums, _INT(0))
+
+    return types.float64(values), generate
+
+
+@instruction
 def mask_bits(_: Any, mask: Any) -> Any:
     """An integer whose bit k is lane k of `mask`."""
 
