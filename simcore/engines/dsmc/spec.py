@@ -108,6 +108,10 @@ class _Spec(Spec[Options]):
         """A sentence for each way in which the cells or the step distort transport."""
         return doubts.sentences(estimate(options, scales, setup), between_plates=setup.driven)
 
+    def softening(self, options: Options, start: float, temperature: float) -> float:
+        reference = options.reference_temperature or start
+        return float((temperature / reference) ** (0.5 - options.omega))
+
     def weight(self, options: Options) -> float:
         return options.weight
 

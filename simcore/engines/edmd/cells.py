@@ -124,11 +124,16 @@ def add(lists: Lists, row: int, i: int) -> bool:
 
 @inline
 def remove(lists: Lists, row: int, i: int) -> None:
-    place, entries = row * lists.stride, lists.entries
-    length = signed(lists.lengths[np.uint64(row)]) - 1
-    last = np.uint64(place + length)
-    while matches(entries, place, i) == 0:
+    place = row * lists.stride
+    while matches(lists.entries, place, i) == 0:
         place += 2 * WIDTH
-    entries[np.uint64(place + first_set(matches(entries, place, i)))] = entries[last]
-    entries[last] = 0
+    remove_at(lists, row, place + first_set(matches(lists.entries, place, i)))
+
+
+@inline
+def remove_at(lists: Lists, row: int, place: int) -> None:
+    length = signed(lists.lengths[np.uint64(row)]) - 1
+    last = np.uint64(row * lists.stride + length)
+    lists.entries[np.uint64(place)] = lists.entries[last]
+    lists.entries[last] = 0
     lists.lengths[np.uint64(row)] = length

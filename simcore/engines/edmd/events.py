@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simcore.engines.edmd.cells import Grid, enter, shift
-from simcore.engines.edmd.neighbours import STRAYS, Neighbours, relist
+from simcore.engines.edmd.neighbours import STRAYS, Neighbours, add_near, anchor_of, drop_distant
 from simcore.engines.edmd.prediction import plan_earliest, predict
 from simcore.engines.edmd.prefetching import prefetch_upcoming
 from simcore.engines.edmd.records import (
@@ -198,7 +198,7 @@ def _drop_anchor(
     gas: Gas, box: Box, grid: Grid, neighbours: Neighbours, tallies: Tallies, i: int
 ) -> bool:
     plan, path, now = gas.plans[np.uint32(i)], gas.paths[i], tallies.ledger[0].now
-    room = True
+    room, old = True, anchor_of(neighbours, i)
     for axis in range(len(box.periods)):
         flown = path[row_length(box) // 2 + axis] * now
         cell = math.floor((path[axis] + flown) * (grid.counts[axis] / box.sides[axis]))
@@ -207,7 +207,8 @@ def _drop_anchor(
             room = room and shift(grid, plan, i, axis, step)
             _change_cell(gas, box, grid, tallies, i, axis, step)
         neighbours.anchors[i, axis] = path[axis] + flown
-    return room and relist(gas, box, grid, neighbours, i, True)
+    drop_distant(gas, box, neighbours, i)
+    return room and add_near(gas, box, grid, neighbours, i, old, True)
 
 
 @inline

@@ -19,8 +19,8 @@ _OCCUPANCY = {2: 1.4, 3: 0.7}
 _CROWDED_OCCUPANCY, _CROWDED_PACKING = 0.75, 0.2
 # From these packing fractions on, lists of neighbours are faster than cells. Their reach would hold
 # so many particles of an ideal gas, which leaves one batch of lanes in 2D, and two in 3D.
-_CAGED_PACKING = {2: 0.6, 3: 0.38}
-_IN_REACH = {2: 7.5, 3: 14.8}
+_CAGED_PACKING = {2: 0.65, 3: 0.4}
+_IN_REACH = {2: 8.0, 3: 15.2}
 _TILE_LEVELS = 5  # a tile is at most 2^5 cells wide
 _CLEARANCE = 1 + 1e-9  # cells are this much wider than a diameter, against round-off
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcore.engines.edmd.cells import Grid, Lists, add, cell_at, remove
-from simcore.engines.edmd.records import Box, Gas, nearest_image, path_of, value_of
-from simcore.engines.kernels.instructions import element, first_set, signed
+from simcore.engines.edmd.cells import Grid, Lists, add, cell_at, remove, remove_at
+from simcore.engines.edmd.records import Box, Gas, Vector, nearest_image, path_of, value_of
+from simcore.engines.kernels.instructions import element, first_set, last_set, pick, signed
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.lanes import (
     WIDTH,
@@ -50,42 +50,76 @@ def time_to_stray(gas: Gas, box: Box, neighbours: Neighbours, now: float, i: int
         r = origin[axis] + velocity[axis] * now - element(neighbours.anchors, 4 * i + axis)
         rr, rv, vv = rr + r * r, rv + r * velocity[axis], vv + velocity[axis] ** 2
     discriminant = rv * rv + (neighbours.skin**2 - rr) * vv
-    return (math.sqrt(max(discriminant, 0.0)) - rv) * (1.0 / vv) if vv > 0.0 else np.inf
+    return pick(vv > 0.0, (math.sqrt(max(discriminant, 0.0)) - rv) * (1.0 / vv), np.inf)
 
 
 @inline
-def _close(gas: Gas, box: Box, grid: Grid, neighbours: Neighbours, i: int, start: int) -> np.uint64:
-    """A bit for each of eight particles in the grid's lists: whether it is a neighbour of `i`."""
+def anchor_of(neighbours: Neighbours, i: int) -> Vector:
+    anchors = neighbours.anchors
+    return element(anchors, 4 * i), element(anchors, 4 * i + 1), element(anchors, 4 * i + 2)
+
+
+@inline
+def _close(
+    gas: Gas, box: Box, neighbours: Neighbours, i: int, anchor: Vector, lists: Lists, start: int
+) -> np.uint64:
+    """A bit for each of eight listed particles: whether it is a neighbour of `i` at `anchor`."""
     contact = spread(2 * gas.radius[0])
     if len(gas.radius) > 1:
-        contact = gather(gas.radius, grid.lists.entries, start) + value_of(gas.radius, i)
+        contact = gather(gas.radius, lists.entries, start) + value_of(gas.radius, i)
     reach = (contact + 2 * neighbours.skin) * _MARGIN
-    anchors, rr = gather_columns(neighbours.anchors, 4, 0, grid.lists.entries, start), spread(-0.0)
+    anchors, rr = gather_columns(neighbours.anchors, 4, 0, lists.entries, start), spread(-0.0)
     for axis in range(len(box.periods)):
-        r = nearest_image(box, axis, anchors[axis] - element(neighbours.anchors, 4 * i + axis))
+        r = nearest_image(box, axis, anchors[axis] - anchor[axis])
         rr = rr + r * r
     return mask_bits(rr < reach * reach)
 
 
 @inline
-def relist(gas: Gas, box: Box, grid: Grid, neighbours: Neighbours, i: int, mutual: bool) -> bool:
-    """List the neighbours of `i` anew, and if `mutual` mend theirs. False if a list is full."""
-    near = neighbours.near
-    for place in range(i * near.stride, i * near.stride + signed(near.lengths[np.uint64(i)])):
-        remove(near, signed(near.entries[np.uint64(place)]), i)
-        near.entries[np.uint64(place)] = 0
-    near.lengths[np.uint64(i)] = 0
+def _first(count: int) -> np.uint64:
+    """The lowest `count` bits, for a count above 0."""
+    return ~np.uint64(0) >> np.uint64(max(_SPAN - count, 0))
+
+
+@inline
+def drop_distant(gas: Gas, box: Box, neighbours: Neighbours, i: int) -> None:
+    """Part `i` from those who are no neighbours of its new anchor."""
+    near, anchor = neighbours.near, anchor_of(neighbours, i)
+    first = i * near.stride
+    # From the back, as the last entry takes the place of one that goes.
+    for start in range((signed(near.lengths[np.uint64(i)]) - 1) // _SPAN * _SPAN, -1, -_SPAN):
+        distant, count = np.uint64(0), min(signed(near.lengths[np.uint64(i)]) - start, _SPAN)
+        for batch in range(0, count, WIDTH):
+            close = _close(gas, box, neighbours, i, anchor, near, first + start + batch)
+            distant |= (close ^ _first(WIDTH)) << np.uint64(batch)
+        distant &= _first(count)
+        while distant:
+            place = last_set(distant)
+            distant ^= np.uint64(1) << np.uint64(place)
+            j = signed(near.entries[np.uint64(first + start + place)])
+            remove(near, j, i)
+            remove_at(near, i, first + start + place)
+
+
+@inline
+def add_near(
+    gas: Gas, box: Box, grid: Grid, neighbours: Neighbours, i: int, old: Vector, mutual: bool
+) -> bool:
+    """List the neighbours that `i` lacked at its `old` anchor. False if a list is full."""
+    near, anchor = neighbours.near, anchor_of(neighbours, i)
     cell = cell_at(grid, gas.plans[np.uint32(i)], (0, 0, 0))
     first = cell * grid.lists.stride
     end = first + signed(grid.lists.lengths[np.uint64(cell)])
     for start in range(first, end, _SPAN):
-        bits = np.uint64(0)
+        new = np.uint64(0)
         for batch in range(start, min(start + _SPAN, end), WIDTH):
-            bits |= _close(gas, box, grid, neighbours, i, batch) << np.uint64(batch - start)
-        bits &= ~np.uint64(0) >> np.uint64(max(start + _SPAN - end, 0))  # less the padding
-        while bits:
-            j = signed(grid.lists.entries[np.uint64(start + first_set(bits))])
-            bits &= bits - np.uint64(1)
+            known = _close(gas, box, neighbours, i, old, grid.lists, batch)
+            close = _close(gas, box, neighbours, i, anchor, grid.lists, batch)
+            new |= (close & ~known) << np.uint64(batch - start)
+        new &= _first(end - start)
+        while new:
+            j = signed(grid.lists.entries[np.uint64(start + first_set(new))])
+            new &= new - np.uint64(1)
             if j != i and not (add(near, i, j) and (not mutual or add(near, j, i))):
                 return False
     return True
@@ -94,7 +128,7 @@ def relist(gas: Gas, box: Box, grid: Grid, neighbours: Neighbours, i: int, mutua
 @kernel
 def fill_lists(gas: Gas, box: Box, grid: Grid, neighbours: Neighbours) -> bool:
     """Fill empty lists. False if they are too short."""
-    for i in range(len(gas.plans)):  # noqa: SIM110 (numba compiles no generators)
-        if not relist(gas, box, grid, neighbours, i, False):
+    for i in range(len(gas.plans)):
+        if not add_near(gas, box, grid, neighbours, i, (np.nan, np.nan, np.nan), False):
             return False
     return True

@@ -12,7 +12,7 @@ from simcore.engines.kernels.instructions import prefetch, signed
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.lanes import WIDTH
 
-PREFETCH_FROM = 20_000  # particles; the processor's caches hold a smaller gas
+PREFETCH_FROM = 4_000  # particles; the processor's caches hold a smaller gas
 
 
 @inline
@@ -40,6 +40,7 @@ def _prefetch_neighbours(gas: Gas, box: Box, neighbours: Neighbours, calendar: C
     for each in (i, _partner(gas, i)):
         prefetch(neighbours.anchors, 4 * each)
         _prefetch_list(neighbours.near, each)
+        prefetch(neighbours.near.entries, each * neighbours.near.stride + 2 * WIDTH - 1)
     i = upcoming(calendar, 7)
     for each in (i, _partner(gas, i)):
         _prefetch_paths(gas, box, neighbours.near, each)

@@ -35,6 +35,14 @@ def first_set(_: Any, bits: Any) -> Any:
 
 
 @instruction
+def last_set(_: Any, bits: Any) -> Any:
+    """The position of the highest set bit; -1 if there is none."""
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.sub(
+        ir.IntType(64)(63), builder.ctlz(args[0], ir.IntType(1)(0))
+    )
+
+
+@instruction
 def element(_: Any, array: Any, index: Any) -> Any:
     """An element of a contiguous array of doubles, counted as if it were flat."""
 
