@@ -1,6 +1,6 @@
 # Hard disks melt near a packing fraction of 0.70 to 0.72, and the hexatic order shows it.
 # Every point starts as a crystal of 32 rows of 32, in a box of the crystal's own shape.
-# Order changes slowly near the transition, so the report may flag points there as too short.
+# Order changes slowly near the transition, so the report flags the points there as not resolved.
 
 studies:
   melting:
