@@ -99,7 +99,7 @@ def plan_gas(
     else:
         sides = _lengths("box", box, dimensions)
         packing = filled * math.prod(unit / side for side in sides)
-    if not all(0 < side < math.inf for side in sides) or not 0 < packing < math.inf:
+    if not all(0 < side / unit < 1e150 for side in sides) or not 0 < packing < math.inf:
         raise RecipeError(density_key, f"{density_key} gives a box too extreme to represent")
 
     temperature = _positive("temperature", temperature)

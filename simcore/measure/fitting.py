@@ -17,6 +17,9 @@ def fit_line(x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None) -> dict
     """
     x, y = np.asarray(x, float), np.asarray(y, float)
     errors = np.zeros(len(y)) if error is None else np.asarray(error, float)
+    # Powers of two change no digit, and keep the squares below within range in any units.
+    x_unit, y_unit = (np.ldexp(1.0, np.frexp(np.abs(each).max())[1]) for each in (x, y))
+    x, y, errors = x / x_unit, y / y_unit, errors / y_unit
     weighted = bool(np.all(errors > 1e-13 * np.abs(y)))
     weight = (errors.min() / errors) ** 2 if weighted else np.ones(len(y))
     sloped = np.ptp(x) > 0
@@ -33,10 +36,10 @@ def fit_line(x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None) -> dict
     pulls = np.abs(y - slope * x - intercept) / np.where(weighted, errors, np.nan)
     normal = special.ndtri(special.stdtr(ERROR_FREEDOM, -pulls))
     return {
-        "slope": slope,
-        "slope_error": np.sqrt(variance / leverage),
-        "intercept": intercept if sloped else np.nan,
-        "intercept_error": intercept_error if sloped else np.nan,
+        "slope": slope * y_unit / x_unit,
+        "slope_error": np.sqrt(variance / leverage) * y_unit / x_unit,
+        "intercept": intercept * y_unit if sloped else np.nan,
+        "intercept_error": intercept_error * y_unit if sloped else np.nan,
         "chi_square": chi_square,
         "degrees_of_freedom": freedom,
         "p_value": special.chdtrc(freedom, np.sum(normal**2)) if freedom else np.nan,

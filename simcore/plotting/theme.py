@@ -92,9 +92,12 @@ def each_series(
     study: StudyTables, frame: pd.DataFrame, figure: Figure, along: Collection[str] = ()
 ) -> Iterator[Series]:
     """A curve for each combination of the parameters that are swept but not plotted `along`."""
-    groups = study.groups(frame, along)
+    groups, flagged = study.groups(frame, along), study.summary["run"][~study.sound]
     for index, (group, rows) in enumerate(islice(groups, len(PALETTE))):
-        yield Series(plain(study.name_of(group)), PALETTE[index], _MARKERS[index], group, rows)
+        label = plain(study.name_of(group))
+        if "run" in rows and (doubtful := rows["run"].isin(flagged)).any():
+            label = f"{label or 'simulation'} ({'' if doubtful.all() else 'partly '}flagged)"
+        yield Series(label, PALETTE[index], _MARKERS[index], group, rows)
     if rest := sum(1 for _ in groups):
         figure.suptitle(f"{rest} more series are in the tables", fontsize=8, x=0.99, ha="right")
 
@@ -120,6 +123,17 @@ def band(axes: Axes, series: Series, x: Any, y: Any, error: Any, **style: Any) -
 def key(axes: Axes, label: str, linestyle: str = "-", **style: Any) -> None:
     """A legend entry for a style of line that is drawn in several colours."""
     axes.plot([], [], color=THEORY, linestyle=linestyle, label=label, **style)
+
+
+def theory_key(
+    main: Axes, below: Axes, theory: pd.Series, label: str, linestyle: str = "-", **style: Any
+) -> None:
+    """A `key` for a theory; or, if no point has one, a word in the empty panel `below`."""
+    if theory.notna().any():
+        key(main, label, linestyle, **style)
+    else:
+        below.text(0.5, 0.6, "no theory for this gas", ha="center", transform=below.transAxes)
+        below.set_yticks([])
 
 
 def log_x_if_wide(axes: Axes, values: Any) -> None:

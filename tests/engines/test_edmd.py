@@ -98,6 +98,7 @@ def test_a_very_dilute_periodic_box_finds_a_collision_many_laps_away():
     np.testing.assert_allclose(sim.state.positions, oracle.state.positions, atol=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("periodic", [False, True])
 def test_giants_among_small_disks(periodic):
     species = {"giant": {"radius": 10, "mass": 20, "share": 3}, "small": {"share": 897}}
@@ -141,6 +142,7 @@ def test_cutting_saving_and_logging_change_no_bit_across_new_grids(tmp_path):
     assert len(cut.take_collisions()["time"]) == 0
 
 
+@pytest.mark.slow
 def test_a_gas_large_enough_to_prefetch_stays_legal():
     sim = simcore.EDMD(simcore.gas(60_000, packing_fraction=0.3, periodic=(True, False)))
     sim.advance(5.0)
@@ -184,6 +186,7 @@ def dense(dimensions, periodic, **keys):
     return state
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("dimensions", "periodic", "species"),
     [

@@ -197,7 +197,7 @@ def test_ctrl_c_leaves_the_engine_whole():
         (State([[1, 1, 1]], [[0, 0, 1]]), {}, "3D"),
         (grid().replace(periodic=(True, False)), {}, "periodic"),
         (grid().replace(radius=np.linspace(0.4, 0.5, 25)), {}, "unequal radii"),
-        (grid().replace(mass=np.linspace(1, 2, 25)), {}, "unequal masses"),
+        (grid().replace(mass=np.linspace(1, 2, 25)), {}, "unequal radii or masses"),
         (grid().replace(radius=0.9), {}, "overlap"),
         (grid(box=1e11), {}, "too small"),
         (grid(), {"position_bits": 61}, "position_bits must"),

@@ -85,5 +85,5 @@ def edited_project(folder, source, addition):
 
 def simulated(folder):
     """The runs for which any job has so far simulated."""
-    logs = folder.glob("logs/simulate/*.log")
+    logs = [*folder.glob("logs/simulate/*.log"), *folder.glob("logs/run_table/*.log")]
     return {log.stem for log in logs if "simulating" in log.read_text()}

@@ -158,6 +158,7 @@ def test_code_that_takes_other_steps_does_not_misread_a_journal(tmp_path, monkey
     assert numbers(tmp_path / "run") == numbers(tmp_path / "unbroken")
 
 
+@pytest.mark.slow
 def test_a_job_waits_for_an_orphan_and_keeps_what_it_finished(tmp_path):
     log = tmp_path / "job.log"
     with start_job(tmp_path, study_of(**LONG), interval=0) as orphan:

@@ -38,3 +38,5 @@ use rule simulate as run_table with:
         RECORD,
     output:
         update(RUN_TABLE),
+    log:
+        "logs/run_table/{run}.log",

@@ -6,7 +6,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from simcore.measure.results import StudyTables, temperatures
-from simcore.plotting.theme import THEORY, each_series, key, log_x_if_wide, points, with_residuals
+from simcore.plotting.theme import (
+    THEORY,
+    each_series,
+    key,
+    log_x_if_wide,
+    points,
+    theory_key,
+    with_residuals,
+)
 from simcore.studies.pressure.analyse import temperature_keys
 from simcore.theory.equations_of_state import FLUID_LIMIT, bulk_compressibility
 
@@ -48,7 +56,8 @@ def _against_temperature(study: StudyTables) -> Figure:
             rows["pressure_error"] * percent,
         )
     key(main, "weighted fit")
-    key(main, "equation of state", ":")
+    if study["fit"]["theory_slope"].notna().any():
+        key(main, "equation of state", ":")
     main.plot([], [], color="0.55", linestyle="--", label="ideal gas")
     main.set(ylabel="pressure P  [energy / volume]", xlim=ends, ylim=(0, None))
     main.legend()
@@ -83,7 +92,8 @@ def _against_density(study: StudyTables) -> Figure:
             packing, bulk, color=THEORY, label=f"equal particles in bulk, {dimensions}D", zorder=1
         )
     main.axhline(1, color="0.55", linestyle="--", label="ideal gas", zorder=1)
-    key(main, "theory for this gas and box", "", marker="_", markersize=13)
+    theories, label = summary["compressibility_theory"], "theory for this gas and box"
+    theory_key(main, below, theories, label, "", marker="_", markersize=13)
     main.set(ylabel="compressibility factor Z = P / nT")
     main.legend()
     below.set(xlabel="packing fraction φ", ylabel="Z − theory  [%]")
@@ -102,7 +112,8 @@ def _collision_rate(study: StudyTables) -> Figure:
         points(main, series, x, rate / dilute, error / dilute)
         main.plot(x, theory / dilute, color=series.colour)
         points(below, series, x, 100 * (rate / theory - 1), 100 * error / theory)
-    key(main, "theory: Enskog, or Boltzmann for dsmc")
+    theories = study.summary["collision_rate_theory"]
+    theory_key(main, below, theories, "theory: Enskog, or Boltzmann for dsmc")
     main.set(ylabel="collision rate / Boltzmann's")
     main.legend()
     below.set(xlabel="packing fraction φ", ylabel="rate − theory  [%]")
@@ -124,8 +135,10 @@ def _against_size(study: StudyTables) -> Figure:
             series.rows["compressibility_bulk"].iloc[0], color=series.colour, linestyle="--"
         )
         points(below, series, z.index, 100 * (z / theory - 1), 100 * error / theory)
-    key(main, "equation of state, with any walls")
-    key(main, "in bulk", "--")
+    theories = study.summary["compressibility_theory"]
+    theory_key(main, below, theories, "equation of state, with any walls")
+    if theories.notna().any():
+        key(main, "in bulk", "--")
     main.set(ylabel="compressibility factor Z = P / nT")
     main.legend()
     below.set(xlabel="particles N", ylabel="Z − theory  [%]")

@@ -31,6 +31,7 @@ def test_collisionless_plates_set_the_scale(kind, dimensions):
     assert ratio == pytest.approx(1, abs=4 * error)
 
 
+@pytest.mark.slow
 def test_subcells_remove_most_of_the_error_of_wide_cells():
     excess = {}
     for subcells in (None, 4, "adaptive"):
@@ -74,6 +75,31 @@ def test_a_point_crosses_the_box_many_times_in_one_step():
     np.testing.assert_allclose(sim.state.positions, [[0.25, 0.0]], atol=1e-13)
     assert sim.state.velocities.tolist() == [[-1.0, -3.0]]
     assert sim.wall_momentum[0, :, 0] == pytest.approx([-5 * 4e-6, 6 * 4e-6])
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_mirrors_fold_each_path_and_receive_the_momentum_of_each_hit(dimensions):
+    random, count, time = np.random.default_rng(1), 1203, 3.0
+    box, mass = np.array([9.0, 2.0, 0.5])[:dimensions], random.uniform(1, 5, count)
+    start = State(
+        random.uniform(0, box, (count, dimensions)),
+        random.normal(size=(count, dimensions)),
+        radius=1e-12,
+        box=box,
+        mass=mass,
+    )
+    sim = DSMC(start, time_step=0.7, weight=1e-9)
+    sim.advance(time)
+    laps, rest = np.divmod(start.positions + start.velocities * time, box)
+    np.testing.assert_allclose(
+        sim.state.positions, np.where(laps % 2, box - rest, rest), atol=1e-12
+    )
+    assert np.array_equal(sim.state.velocities, start.velocities * (-1) ** laps)
+    high = (abs(laps) + (laps > 0)) // 2
+    kick = 2e-9 * mass[:, None] * abs(start.velocities)
+    for side, hits in enumerate([high - abs(laps), high]):
+        expected = np.diag((kick * hits).sum(axis=0))
+        np.testing.assert_allclose(sim.wall_momentum[:, side], expected, rtol=1e-12)
 
 
 def test_a_corner_hit_negates_both_components():
