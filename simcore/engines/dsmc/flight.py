@@ -55,15 +55,11 @@ def locate(gas: Gas, box: Box, begin: int, cells: Indices, squares: Floats) -> b
     """Note each particle's cell and squared speed. Returns whether any is OUTSIDE."""
     last = gas.dimensions - 1  # in 2D, y stands in for z
     x, y, z = gas.table[0, begin:], gas.table[1, begin:], gas.table[last, begin:]
-    u, v, w = (
-        gas.table[last + 1, begin:],
-        gas.table[last + 2, begin:],
-        gas.table[2 * last + 1, begin:],
-    )
+    moving = gas.table[gas.dimensions :]
+    u, v, w = moving[0, begin:], moving[1, begin:], moving[last, begin:]
     deep = last - 1.0
     sides = box.sides[0], box.sides[1], box.sides[last]
     layers = float(box.cells[0]), float(box.cells[1]), float(box.cells[last]) if deep else 1.0
-    marks = 0
     for k in range(len(cells)):
         number = slab(x[k], sides[0], layers[0]) * layers[1] + slab(y[k], sides[1], layers[1])
         number = number * layers[2] + slab(z[k], sides[2], layers[2])
@@ -71,6 +67,7 @@ def locate(gas: Gas, box: Box, begin: int, cells: Indices, squares: Floats) -> b
         cells[k] = np.int32(-1.0 if beyond | (min(x[k], y[k], z[k]) < 0.0) else number)
     for k in range(len(cells)):
         squares[k] = u[k] * u[k] + v[k] * v[k] + deep * w[k] * w[k]
+    marks = 0
     for k in range(len(cells)):
         marks |= cells[k]
     return marks == OUTSIDE

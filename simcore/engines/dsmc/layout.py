@@ -101,7 +101,7 @@ class Worker(NamedTuple):
     first_block: int
     end_block: int
     stream: Stream
-    cell: Indices  # for a chunk
+    cell: Indices  # for a chunk: its cells, or its places in `members`
     speed_squared: Floats  # for a chunk
     impacts: Floats  # for a chunk: the velocities that hit a mirror
     turns: NDArray[Any]

@@ -20,6 +20,7 @@ from simcore.engines.dsmc.layout import (
 from simcore.engines.dsmc.team import meet
 from simcore.engines.kernels.instructions import eight_at, prefetch
 from simcore.engines.kernels.jit import inline, kernel
+from simcore.model.state import Floats
 
 
 @inline
@@ -52,23 +53,25 @@ def move_and_count(
     for block in range(worker.first_block, worker.end_block):
         block_end = block_start(block + 1, blocks, count)
         for begin in range(block_start(block, blocks, count), block_end, CHUNK):
-            end = min(begin + CHUNK, block_end)
-            cells, ranks, squares = (
-                index.cell[begin:end],
-                index.rank[begin:end],
-                worker.speed_squared,
-            )
+            cells = index.cell[begin : min(begin + CHUNK, block_end)]
             fly(gas, box, worker, begin, cells, duration, key, 0, tallies.wall_totals[block])
-            whole = len(cells) - len(cells) % 8
-            for k in range(0, whole, 8):
-                eight = eight_at(cells, k)
-                for lane in range(8):
-                    ranks[k + lane] = enrol(census[eight[lane]], squares[k + lane])
-                if count >= STREAM_FROM:  # meanwhile the next chunk loads
-                    for row in range(len(gas.table)):
-                        prefetch(gas.table, row * count + end + k)
-            for k in range(whole, len(cells)):
-                ranks[k] = enrol(census[cells[k]], squares[k])
+            enrol_chunk(gas, census, begin, cells, index.rank[begin:], worker.speed_squared)
+
+
+@inline
+def enrol_chunk(
+    gas: Gas, census: NDArray[Any], begin: int, cells: Indices, ranks: Indices, squares: Floats
+) -> None:
+    count, whole = gas.table.shape[1], len(cells) - len(cells) % 8
+    for k in range(0, whole, 8):
+        eight = eight_at(cells, k)
+        for lane in range(8):
+            ranks[k + lane] = enrol(census[eight[lane]], squares[k + lane])
+        if count >= STREAM_FROM:  # meanwhile the next chunk loads
+            for row in range(len(gas.table)):
+                prefetch(gas.table, row * count + begin + CHUNK + k)
+    for k in range(whole, len(cells)):
+        ranks[k] = enrol(census[cells[k]], squares[k])
 
 
 @inline
@@ -96,6 +99,7 @@ def allot_places(index: Index) -> None:
 
 @kernel
 def list_members(index: Index, tallies: Tallies, worker: Worker) -> None:
+    """Write each of the worker's slots into its place in `members`."""
     census = index.census[worker.number]
     blocks, count = len(tallies.wall_totals), len(index.cell)
     begin = block_start(worker.first_block, blocks, count)

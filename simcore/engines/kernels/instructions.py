@@ -54,7 +54,11 @@ def element(_: Any, array: Any, index: Any) -> Any:
 
 @instruction
 def eight_at(_: Any, array: Any, start: Any) -> Any:
-    """Eight consecutive elements of a flat array, as a tuple."""
+    """Eight consecutive elements of a flat array, as a tuple.
+
+    A load may have to wait until the addresses of all earlier stores are known. A loop that stores
+    at addresses which it loads is faster if it loads eight of them first.
+    """
     kind = types.UniTuple(array.dtype, 8)
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
