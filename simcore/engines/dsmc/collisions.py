@@ -1,15 +1,13 @@
 """Choosing pairs within each cell, and colliding them.
 
 A group of cells takes turns: in each round, every cell that has candidates left tries one. The
-pairs of a round share no particle, so drawing, testing and scattering them are separate loops
-without unpredictable branches, in which the processor overlaps many pairs and their cache misses.
+pairs of a round share no particle, so drawing, testing and scattering them are separate loops,
+which run in vectors, or in which the processor overlaps many pairs and their cache misses.
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simcore.engines.dsmc.layout import (
     ACCEPTED,
@@ -28,13 +26,16 @@ from simcore.engines.dsmc.layout import (
     Gas,
     Index,
     Model,
+    Pairs,
     Tallies,
+    Turns,
     Worker,
     block_start,
     branch,
 )
 from simcore.engines.dsmc.pairs import accelerate, difference, masses, poisson
 from simcore.engines.dsmc.scattering import (
+    any_direction,
     dot,
     fill_with_points_in_disk,
     scatter_disks,
@@ -43,12 +44,19 @@ from simcore.engines.dsmc.scattering import (
 )
 from simcore.engines.dsmc.sorting import round_up
 from simcore.engines.dsmc.subcells import regroup
-from simcore.engines.kernels.instructions import first_set, prefetch, signed
+from simcore.engines.kernels.instructions import prefetch, signed
 from simcore.engines.kernels.jit import inline, kernel
-from simcore.engines.kernels.random import as_fraction, below, fill_with_bits, random_bits, uniform
+from simcore.engines.kernels.lanes import (
+    WIDTH,
+    count_of,
+    first_lanes,
+    keep_eight,
+    lanes_at,
+    where,
+)
+from simcore.engines.kernels.random import as_fraction, below, fill_with_bits, uniform
 from simcore.model.state import Floats
 
-BATCH = 64  # items, with one bit each in a word
 MANY = 4096  # particles in a cell, up to which drawing a pair leaves 40 of 64 random bits
 LEAD = 3  # layers of cells: about as far as particles stray between two reorderings
 
@@ -84,8 +92,9 @@ def collide(
             if left:
                 if model.subcells != 1:
                     regroup(gas, box, model, index, worker, begin, begin + count)
-                turn = worker.turns[np.uint64(waiting)]
-                turn.begin, turn.count, turn.left, turn.majorant = begin, count, left, majorant
+                turns, seat = worker.turns, np.uint64(waiting)
+                turns.begin[seat], turns.population[seat] = begin, count
+                turns.left[seat], turns.majorant[seat] = left, majorant
                 waiting += 1
         while waiting == GROUP or (waiting and cell == end - 1):
             waiting = take_turns(gas, model, index, worker, waiting, tally)
@@ -118,59 +127,69 @@ def rounds(
 ) -> int:
     enough = waiting // 2
     while waiting > enough:
-        drawn, waiting = waiting, draw_pairs(gas, model, index, worker, waiting)
-        accepted = select(gas, model, worker, drawn, tally)
+        draw_pairs(model, index, worker, waiting)
+        find_sweeps(gas, model, index, worker.pairs, waiting)
+        accepted = select(worker, waiting, tally)
         scatter(gas, model, worker, accepted, tally)
-        tally[CANDIDATES] += drawn
+        tally[CANDIDATES] += waiting
         tally[ACCEPTED] += accepted
+        waiting = dismiss(worker.turns, waiting)
     return waiting
 
 
 @inline
-def draw_pairs(gas: Gas, model: Model, index: Index, worker: Worker, waiting: int) -> int:
-    """In each waiting cell, any particle and another in its cell or sub-cell.
+def draw_pairs(model: Model, index: Index, worker: Worker, waiting: int) -> None:
+    """In each waiting cell, the places of any particle and of another in its cell or sub-cell."""
+    turns, pairs, whole = worker.turns, worker.pairs, (waiting + WIDTH - 1) // WIDTH * WIDTH
+    fill_with_bits(worker.bits[:whole], worker.stream)
+    crowded = False
+    for k in range(whole if model.subcells == 1 else waiting):
+        begin, count = signed(turns.begin[k]), signed(turns.population[k])
+        first, bits = below(count, worker.bits[k])
+        low, high = 0, count
+        if model.subcells != 1:
+            low, high = signed(index.cell[begin + first]), signed(index.rank[begin + first])
+        second, bits = below(high - low - 1, bits)
+        second += low + (second + low >= first)
+        pairs.i[k], pairs.j[k] = begin + first, begin + second
+        pairs.threshold[k] = turns.majorant[k] * as_fraction(bits) ** 2
+        turns.left[k] -= 1.0
+        crowded |= count > MANY
+    for k in range(waiting if crowded else 0):
+        if turns.population[k] > MANY:
+            pairs.threshold[k] = turns.majorant[k] * uniform(worker.stream) ** 2
 
-    Returns how many cells still have candidates.
-    """
-    fill_with_bits(worker.bits[: (waiting + 7) // 8 * 8], worker.stream)
+
+@inline
+def dismiss(turns: Turns, waiting: int) -> int:
+    """Keep the cells that have candidates left, and count them."""
     kept = 0
-    for batch in range(0, waiting, BATCH):
-        unfinished = 0
-        for k in range(batch, min(batch + BATCH, waiting)):
-            turn, pair = worker.turns[np.uint64(k)], worker.pairs[np.uint64(k)]
-            begin, count = turn.begin, turn.count
-            first, bits = below(count, worker.bits[np.uint64(k)])
-            low, high = 0, signed(count)
-            if model.subcells != 1:
-                place = np.uint64(begin + first)
-                low, high = signed(index.cell[place]), signed(index.rank[place])
-            second, bits = below(high - low - 1, bits)
-            second += low + (second + low >= first)
-            if count > MANY:
-                bits = random_bits(worker.stream)
-            pair.i = i = index.members[np.uint64(begin + first)]
-            pair.j = j = index.members[np.uint64(begin + second)]
-            if len(index.members) >= FETCH_FROM:
-                fetch_velocity(gas, i)
-                fetch_velocity(gas, j)
-            pair.threshold, pair.majorant = turn.majorant * as_fraction(bits) ** 2, turn.majorant
-            turn.left -= 1
-            unfinished |= (turn.left > 0) << (k - batch)
-        kept = keep(worker.turns, batch, unfinished, kept)
+    for k in range(0, waiting, WIDTH):
+        staying = (lanes_at(turns.left, k) > 0.0) & first_lanes(waiting - k)
+        keep_eight(turns.begin, k, staying, kept)
+        keep_eight(turns.population, k, staying, kept)
+        keep_eight(turns.left, k, staying, kept)
+        keep_eight(turns.majorant, k, staying, kept)
+        kept += count_of(staying)
     return kept
 
 
 @inline
-def keep(items: NDArray[Any], batch: int, chosen: int, kept: int) -> int:
-    """Of the items from `batch` on, put those with a bit in `chosen` after the `kept` ones.
-
-    Choosing as it goes would make a loop's stores depend on its loads, and hold up the next ones.
-    """
-    while chosen:
-        items[np.uint64(kept)] = items[np.uint64(batch + first_set(np.uint64(chosen)))]
-        chosen &= chosen - 1
-        kept += 1
-    return kept
+def find_sweeps(gas: Gas, model: Model, index: Index, pairs: Pairs, drawn: int) -> None:
+    for k in range(drawn):
+        pairs.i[k] = i = index.members[pairs.i[k]]
+        pairs.j[k] = j = index.members[pairs.j[k]]
+        if len(index.members) >= FETCH_FROM:
+            fetch_velocity(gas, i)
+            fetch_velocity(gas, j)
+    for k in range(drawn):
+        i, j = pairs.i[k], pairs.j[k]
+        g = difference(gas, gas.dimensions, i, j)
+        sweep = sweep_squared(model, dot(g, g), masses(gas, i, j)[1])
+        if gas.mixed:
+            size = (gas.table[RADIUS, i] + gas.table[RADIUS, j]) / (2.0 * gas.radius)
+            sweep *= (size * size) * (size * size if gas.dimensions == 3 else 1.0)
+        pairs.sweep[k] = sweep
 
 
 @inline
@@ -181,35 +200,35 @@ def fetch_velocity(gas: Gas, slot: int) -> None:
 
 
 @inline
-def select(gas: Gas, model: Model, worker: Worker, drawn: int, tally: Floats) -> int:
+def select(worker: Worker, drawn: int, tally: Floats) -> int:
     """Move the pairs that collide to the front, and count them."""
-    accepted = overruns = 0
-    for batch in range(0, drawn, BATCH):
-        colliding = 0
-        for k in range(batch, min(batch + BATCH, drawn)):
-            pair = worker.pairs[np.uint64(k)]
-            i, j = pair.i, pair.j
-            g = difference(gas, gas.dimensions, i, j)
-            sweep = sweep_squared(model, dot(g, g), masses(gas, i, j)[1])
-            if gas.mixed:
-                size = (gas.table[RADIUS, i] + gas.table[RADIUS, j]) / (2.0 * gas.radius)
-                sweep *= (size * size) * (size * size if gas.dimensions == 3 else 1.0)
-            colliding |= (sweep > pair.threshold) << (k - batch)
-            overruns += sweep > pair.majorant
-        accepted = keep(worker.pairs, batch, colliding, accepted)
+    pairs, accepted, overruns = worker.pairs, 0, 0
+    for k in range(0, drawn, WIDTH):
+        sweep = where(first_lanes(drawn - k), lanes_at(pairs.sweep, k), 0.0)
+        overruns += count_of(sweep > lanes_at(worker.turns.majorant, k))
+        colliding = sweep > lanes_at(pairs.threshold, k)
+        keep_eight(pairs.i, k, colliding, accepted)
+        keep_eight(pairs.j, k, colliding, accepted)
+        keep_eight(pairs.sweep, k, colliding, accepted)
+        accepted += count_of(colliding)
     tally[OVERRUNS] += overruns
     return accepted
 
 
 @inline
 def scatter(gas: Gas, model: Model, worker: Worker, accepted: int, tally: Floats) -> None:
+    pairs, plain = worker.pairs, is_plain(gas, model)
     if gas.dimensions == 3:
         fill_with_points_in_disk(worker.bits, accepted, worker.stream)
+    x, y, z = pairs.turned[0], pairs.turned[1], pairs.turned[2]
+    for k in range(accepted if plain else 0):  # in vectors, as the sweep is the speed
+        x[k], y[k], z[k] = any_direction(math.sqrt(pairs.sweep[k]), worker.bits[k])
     for k in range(accepted):
-        pair = worker.pairs[np.uint64(k)]
-        i, j = pair.i, pair.j
+        i, j = pairs.i[k], pairs.j[k]
         g = difference(gas, gas.dimensions, i, j)
-        if gas.dimensions == 3:
+        if plain:
+            turned = x[k], y[k], z[k]
+        elif gas.dimensions == 3:
             turned = scatter_spheres(g, model.alpha, worker.bits[k])
         else:
             turned = scatter_disks(g, worker.stream)

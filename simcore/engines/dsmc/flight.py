@@ -60,17 +60,15 @@ def locate(gas: Gas, box: Box, begin: int, cells: Indices, squares: Floats) -> b
     deep = last - 1.0
     sides = box.sides[0], box.sides[1], box.sides[last]
     layers = float(box.cells[0]), float(box.cells[1]), float(box.cells[last]) if deep else 1.0
+    marks = np.int32(0)
     for k in range(len(cells)):
         number = slab(x[k], sides[0], layers[0]) * layers[1] + slab(y[k], sides[1], layers[1])
         number = number * layers[2] + slab(z[k], sides[2], layers[2])
         beyond = (x[k] > sides[0]) | (y[k] > sides[1]) | (z[k] > sides[2])
         cells[k] = np.int32(-1.0 if beyond | (min(x[k], y[k], z[k]) < 0.0) else number)
-    for k in range(len(cells)):
         squares[k] = u[k] * u[k] + v[k] * v[k] + deep * w[k] * w[k]
-    marks = 0
-    for k in range(len(cells)):
-        marks |= cells[k]
-    return marks == OUTSIDE
+        marks = np.int32(marks | np.int32(cells[k]))
+    return bool(marks < 0)
 
 
 @inline

@@ -30,13 +30,10 @@ MASS, RADIUS = -2, -1  # the last rows of a mixture's table
 IDENTITY, LAST_PARTNER = 0, 1  # rows of the labels
 CANDIDATES, ACCEPTED, OVERRUNS, REPEATS, DISTANCE, VIRIAL = range(6)  # columns of the pair tally
 ENERGY = -1  # the last column of the wall tally; the others hold momentum
-OUTSIDE = 2**32 - 1  # in place of a cell's number: -1, without a sign
+OUTSIDE = 2**32 - 1  # in place of a cell's number: -1, without its sign
 
 # How many particles a cell holds, and the largest squared speed among them, abridged.
 CENSUS = np.dtype([("count", "u4"), ("fastest", "u4")], align=True)
-# A cell's places in `Index.members`, and how many candidates it has left. Majorants are squared.
-TURN = np.dtype([("begin", "u4"), ("count", "u4"), ("left", "i8"), ("majorant", "f8")], align=True)
-PAIR = np.dtype([("i", "u4"), ("j", "u4"), ("threshold", "f8"), ("majorant", "f8")], align=True)
 
 
 class Gas(NamedTuple):
@@ -93,6 +90,25 @@ class Tallies(NamedTuple):
     pair_totals: Floats  # [block, (CANDIDATES, ...)]
 
 
+class Turns(NamedTuple):
+    """The cells that wait to try a candidate."""
+
+    begin: Indices  # its first place in `Index.members`
+    population: Indices
+    left: Floats  # candidates
+    majorant: Floats  # squared
+
+
+class Pairs(NamedTuple):
+    """The candidates of a round."""
+
+    i: Indices  # a place in `Index.members`, and then its slot
+    j: Indices
+    threshold: Floats  # the sweep above which it collides
+    sweep: Floats  # squared
+    turned: Floats  # [component, pair]: the relative velocity after a collision
+
+
 class Worker(NamedTuple):
     """One thread's share of the blocks, and its scratch memory."""
 
@@ -101,11 +117,11 @@ class Worker(NamedTuple):
     first_block: int
     end_block: int
     stream: Stream
-    cell: Indices  # for a chunk: its cells, or its places in `members`
+    cell: Indices  # for a chunk
     speed_squared: Floats  # for a chunk
     impacts: Floats  # for a chunk: the velocities that hit a mirror
-    turns: NDArray[Any]
-    pairs: NDArray[Any]
+    turns: Turns
+    pairs: Pairs
     bits: NDArray[np.uint64]  # random, for a round
     subcell_start: Indices
 
@@ -131,7 +147,9 @@ def new_tallies(count: int, dimensions: int) -> Tallies:
 
 
 def new_worker(number: int, arrivals: NDArray[np.int64], blocks: int, subcells: bool) -> Worker:
-    workers = len(arrivals)
+    workers, room = len(arrivals), GROUP + 2 * WIDTH
+    begin, population, i, j = aligned_zeros((4, room), np.uint32)
+    left, majorant, threshold, sweep = aligned_zeros((4, room), np.float64)
     return Worker(
         number,
         arrivals,
@@ -141,8 +159,8 @@ def new_worker(number: int, arrivals: NDArray[np.int64], blocks: int, subcells: 
         cell=np.empty(CHUNK, np.uint32),
         speed_squared=aligned_zeros((CHUNK,), np.float64),
         impacts=aligned_zeros((CHUNK + WIDTH,), np.float64),
-        turns=np.empty(GROUP, TURN),
-        pairs=np.empty(GROUP, PAIR),
+        turns=Turns(begin, population, left, majorant),
+        pairs=Pairs(i, j, threshold, sweep, aligned_zeros((3, room), np.float64)),
         bits=aligned_zeros((3 * GROUP,), np.uint64),
         subcell_start=np.empty(MAX_SUBCELLS + 1 if subcells else 0, np.uint32),
     )

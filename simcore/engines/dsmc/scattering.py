@@ -58,13 +58,21 @@ def scatter_disks(g: Vector, stream: Stream) -> Vector:
 
 
 @inline
+def any_direction(length: float, point: np.uint64) -> Vector:
+    """A vector of `length` with a uniform direction, given a uniform point in the disk."""
+    x, y = as_point(point)[0] / DISK, as_point(point)[1] / DISK
+    u = x * x + y * y
+    across = 2.0 * length * math.sqrt(1.0 - u)
+    return across * x, across * y, length * (2.0 * u - 1.0)
+
+
+@inline
 def scatter_spheres(g: Vector, alpha: float, point: np.uint64) -> Vector:
     """Turn `g` by an angle with cosine 2 U^(1 / alpha) - 1, given a uniform point in the disk."""
     x, y = as_point(point)[0] / DISK, as_point(point)[1] / DISK
     speed, u = math.sqrt(dot(g, g)), x * x + y * y
     if alpha == 1.0 or speed == 0.0:  # isotropic, so the old direction does not matter
-        across = 2.0 * speed * math.sqrt(1.0 - u)
-        return across * x, across * y, speed * (2.0 * u - 1.0)
+        return any_direction(speed, point)
     cosine = 2.0 * u ** (1.0 / alpha) - 1.0
     across = speed * math.sqrt((1.0 - cosine * cosine) / u)
     # Scatter about the z axis, then mirror that axis onto g. The sign avoids cancellation.

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from simcore.engines.dsmc.flight import fly
 from simcore.engines.dsmc.layout import (
     CHUNK,
+    FETCH_FROM,
     STREAM_FROM,
     Box,
     Gas,
@@ -67,9 +68,8 @@ def enrol_chunk(
         eight = eight_at(cells, k)
         for lane in range(8):
             ranks[k + lane] = enrol(census[eight[lane]], squares[k + lane])
-        if count >= STREAM_FROM:  # meanwhile the next chunk loads
-            for row in range(len(gas.table)):
-                prefetch(gas.table, row * count + begin + CHUNK + k)
+            if count >= FETCH_FROM:  # meanwhile the next chunk loads
+                prefetch(gas.table, min(lane, len(gas.table) - 1) * count + begin + CHUNK + k)
     for k in range(whole, len(cells)):
         ranks[k] = enrol(census[cells[k]], squares[k])
 
@@ -105,19 +105,22 @@ def list_members(index: Index, tallies: Tallies, worker: Worker) -> None:
     begin = block_start(worker.first_block, blocks, count)
     end = block_start(worker.end_block, blocks, count)
     for first in range(begin, end, CHUNK):
-        cells = index.cell[first : min(first + CHUNK, end)]
-        ranks, places = index.rank[first:], worker.cell
-        for k in range(len(cells)):
-            places[k] = place = census[cells[k]].count + ranks[k]
-            if count >= STREAM_FROM:
-                prefetch(index.members, place)
-        whole = len(cells) - len(cells) % 8
-        for k in range(0, whole, 8):
-            eight = eight_at(places, k)
-            for lane in range(8):
-                index.members[eight[lane]] = first + k + lane
+        cells, ranks = index.cell[first : min(first + CHUNK, end)], index.rank[first:]
+        for k in range(len(cells) if count >= STREAM_FROM else 0):
+            prefetch(index.members, place_of(census, cells, ranks, k))
+        whole = len(cells) - len(cells) % 4
+        for k in range(0, whole, 4):  # loads first: see `eight_at`
+            a, b = place_of(census, cells, ranks, k), place_of(census, cells, ranks, k + 1)
+            c, d = place_of(census, cells, ranks, k + 2), place_of(census, cells, ranks, k + 3)
+            index.members[a], index.members[b] = first + k, first + k + 1
+            index.members[c], index.members[d] = first + k + 2, first + k + 3
         for k in range(whole, len(cells)):
-            index.members[places[k]] = first + k
+            index.members[place_of(census, cells, ranks, k)] = first + k
+
+
+@inline
+def place_of(census: NDArray[Any], cells: Indices, ranks: Indices, k: int) -> np.uint64:
+    return census[cells[k]].count + ranks[k]
 
 
 @kernel

@@ -19,7 +19,7 @@ from simcore.engines.edmd.layout import (
     reaches,
 )
 from simcore.engines.edmd.neighbours import Neighbours, fill_lists, new_anchors
-from simcore.engines.edmd.prefetching import PREFETCH_FROM
+from simcore.engines.edmd.prefetching import worth_prefetching
 from simcore.engines.edmd.records import COLLISION, LEDGER, PLAN, Gas, Tallies, read_out
 from simcore.engines.kernels.calendar import new_calendar
 from simcore.engines.kernels.lanes import WIDTH, aligned_zeros
@@ -211,9 +211,10 @@ class EDMD(Engine):
             self._logged = [*self._logged, self._tallies.log.copy()]
             ledger["logged"] = 0
         first, start = int(ledger["events"]), self._last_event
+        prefetching = worth_prefetching(self._shape[0], self._shape[1], bool(self._layout.skin))
         outcome = events.run(
             self._gas, self._box, self._grid, self._neighbours, self._calendar, self._tallies,
-            self._growth, self._shape[0] >= PREFETCH_FROM or None,
+            self._growth, prefetching or None,
             end, min(first + most, self._rebuild_after),
         )  # fmt: skip
         if outcome == events.CELL_FULL:

@@ -12,7 +12,10 @@ from simcore.engines.kernels.instructions import prefetch, signed
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.lanes import WIDTH
 
-PREFETCH_FROM = 4_000  # particles; the processor's caches hold a smaller gas
+
+def worth_prefetching(count: int, dimensions: int, listed: bool) -> bool:
+    """The caches hold a small gas. Disks in cells read the least, and change cell most often."""
+    return count >= (4_000 if listed or dimensions == 3 else 20_000)
 
 
 @inline

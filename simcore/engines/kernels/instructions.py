@@ -84,18 +84,6 @@ def pick(_: Any, condition: Any, yes: Any, no: Any) -> Any:
 
 
 @instruction
-def high_product(_: Any, first: Any, second: Any) -> Any:
-    """The upper 64 bits of the product of two uint64."""
-
-    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
-        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
-
-    return types.int64(types.uint64, types.uint64), generate
-
-
-@instruction
 def signed(_: Any, number: Any) -> Any:
     """`number` as an int64. numba makes a float of a sum of signed and unsigned integers."""
     return types.int64(number), lambda context, builder, _, args: context.cast(

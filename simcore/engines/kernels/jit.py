@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import binding
 
-from simcore.engines.kernels.numba_internals import compile_kernel, compile_piece, host_features
+from simcore.engines.kernels.numba_internals import compile_kernel, compile_piece, target_features
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -48,7 +48,7 @@ def _target() -> str:
     """A short name for the instruction set, and for all else that shapes numba's output."""
     parts = (
         os.environ.get("NUMBA_CPU_NAME") or binding.get_host_cpu_name(),
-        os.environ.get("NUMBA_CPU_FEATURES") or host_features(),
+        target_features(),
         os.environ.get("NUMBA_BOUNDSCHECK", ""),
         numba.__version__,
     )

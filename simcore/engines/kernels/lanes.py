@@ -17,6 +17,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
 from simcore.engines.kernels.instructions import address_of, call, instruction
+from simcore.engines.kernels.numba_internals import target_features
 
 WIDTH = 8
 AXIS_OF_LANE = {2: [0, 1] * 4, 3: [0, 1, 2, 2] * 2}  # by the number of dimensions
@@ -169,6 +170,59 @@ def lanes_at(_: Any, array: Any, start: Any) -> Any:
         )
 
     return _lanes(array, types.int64), generate
+
+
+@instruction
+def keep_eight(_: Any, array: Any, start: Any, mask: Any, to: Any) -> Any:
+    """Of eight elements from `start`, write those in `mask` from `to` on. It spoils eight there."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        item = context.get_value_type(array.dtype)
+        source, target = (
+            address_of(context, builder, array, args[0], args[k], item) for k in (1, 3)
+        )
+        if "+avx512f" in target_features():
+            eight, name = ir.VectorType(item, WIDTH), "llvm.experimental.vector.compress.v8"
+            source, target = (
+                builder.bitcast(each, eight.as_pointer()) for each in (source, target)
+            )
+            operands = builder.load(source, align=4), args[2], eight(ir.Undefined)
+            builder.store(
+                call(builder, name + item.intrinsic_name, eight, *operands), target, align=4
+            )
+            return
+        # Elsewhere LLVM would go through the stack, and wait there.
+        bits = builder.zext(builder.bitcast(args[2], ir.IntType(WIDTH)), ir.IntType(64))
+        for lane, value in enumerate(
+            [builder.load(builder.gep(source, [_INT(k)])) for k in range(WIDTH)]
+        ):
+            place = builder.ctpop(builder.and_(bits, bits.type(2**lane - 1)))
+            builder.store(value, builder.gep(target, [place]))
+
+    return types.none(array, types.int64, _mask, types.int64), generate
+
+
+@instruction
+def first_lanes(_: Any, count: Any) -> Any:
+    """A mask of the first `count` lanes."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        numbers = _DOUBLES([float(lane) for lane in range(WIDTH)])
+        return builder.fcmp_ordered("<", numbers, _widen(context, builder, args[0], types.int64))
+
+    return _mask(types.int64), generate
+
+
+@instruction
+def count_of(_: Any, mask: Any) -> Any:
+    """In how many lanes `mask` holds."""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.zext(
+            builder.ctpop(builder.bitcast(args[0], ir.IntType(WIDTH))), ir.IntType(64)
+        )
+
+    return types.int64(mask), generate
 
 
 @instruction

@@ -98,8 +98,10 @@ def compile_kernel(function: Any, folder: Path) -> Any:
     return dispatcher
 
 
-def host_features() -> str:
-    return str(codegen.get_host_cpu_features())
+def target_features() -> str:
+    """The instruction sets that numba compiles for."""
+    chosen = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
+    return str(codegen.get_host_cpu_features() if chosen is None else chosen)
 
 
 class _Store:

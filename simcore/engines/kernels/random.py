@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.kernels.instructions import high_product
+from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import inline
 
 GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
@@ -58,8 +58,14 @@ def uniform(stream: NDArray[np.uint64]) -> float:
 
 @inline
 def below(count: int, bits: np.uint64) -> tuple[int, np.uint64]:
-    """An integer below `count`, from the top of the random `bits`; and the bits that are left."""
-    return high_product(np.uint64(count), bits), np.uint64(count) * bits
+    """An integer below a 32-bit `count`, from the top of random `bits`; and the bits that are left.
+
+    That is the upper and the lower word of their product, in halves that vectorise.
+    """
+    factor, half = np.uint64(np.uint32(count)), np.uint64(32)
+    low = factor * np.uint64(np.uint32(bits))
+    high = factor * (bits >> half) + (low >> half)
+    return signed(high >> half), high << half | np.uint64(np.uint32(low))
 
 
 @inline
