@@ -6,7 +6,10 @@ from .engines.lattice.engine import Lattice as Lattice
 from .files import read_state as read_state
 from .initial.gases import gas as gas
 from .measure.results import load_study as load_study
-from .model.setup import Wall as Wall
+from .model.obstacles import Circle as Circle
+from .model.obstacles import Outline as Outline
 from .model.state import State as State
+from .model.surfaces import Piston as Piston
+from .model.surfaces import Wall as Wall
 
 __version__: str

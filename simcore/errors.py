@@ -1,5 +1,7 @@
 """The errors that a user can cause. All are ValueErrors whose message names the cause."""
 
+from typing import Any
+
 
 class JammedError(ValueError):
     """Collisions follow one another while no time passes."""
@@ -13,8 +15,31 @@ class JammedError(ValueError):
             f"Leave a gap between them, or use a larger box"
         )
 
-    def __reduce__(self) -> tuple[type["JammedError"], tuple[float, list[int]]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.time, self.rows)
+
+
+class PistonJamError(JammedError):
+    """A driven piston has left the gas no room."""
+
+    def __init__(self, time: float, face: str, side: float) -> None:
+        self.time, self.rows, self.face, self.side = time, [], face, side
+        ValueError.__init__(
+            self,
+            f"the simulation cannot advance past time {time:.6g}: the piston at {face} has "
+            f"jammed the gas, at a side of {side:.6g}. Give it a stop_at above that",
+        )
+
+    @property
+    def remark(self) -> str:
+        """For a study, which keeps what it has."""
+        return (
+            f"The piston at {self.face} jammed the gas at t = {self.time:.4g}, at a side of "
+            f"{self.side:.4g}, so the results end before that. Give it a `stop_at` above that side."
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.time, self.face, self.side)
 
 
 class StorageError(ValueError):

@@ -3,6 +3,10 @@
 PARTICLES = 50_000_000
 ALL_PAIRS_PARTICLES = 20_000
 CELLS = 100_000_000
+OBSTACLE_POINTS = 100_000  # circles, and points of outlines
+PROBES = 100
+NAMED_SPECIES = 20  # with more, a study gives results only for the whole gas
+FIELD_CELLS = 40_000
 FRAMES = 1_000_000
 MIN_BITS = 24
 BITS = 16_384

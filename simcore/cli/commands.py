@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from simcore import __version__, limits
 from simcore.engines import ENGINES, engine_class
+from simcore.errors import PistonJamError
 
 if TYPE_CHECKING:
     from simcore.engines.base import Engine
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 
 # What a shell reports for a process that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_CONFIG = Path("config/config.yaml")
+_STATE_FLAGS = ("box", "radius", "mass", "periodic", "temperature")
+_GAS_FLAGS = (*_STATE_FLAGS, "frame", "origin", "particles", "packing_fraction")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -66,16 +70,23 @@ def _evolve(arguments: argparse.Namespace) -> None:
     if not 0 <= arguments.time < math.inf:
         raise ValueError(f"--time must be a finite time of 0 or more, not {arguments.time:g}")
     _check_output(arguments.out, arguments.frames)
-    engine = _engine(arguments, _read(arguments))
+    if arguments.file is None and arguments.study is None:
+        raise ValueError("give FILE, or --study NAME")
+    engine, jams = _engine(arguments, _read(arguments) if arguments.file else None), []
 
     def frames() -> Generator[tuple[float, State]]:
         yield 0.0, engine.state
-        for time in stops(engine, arguments.time, arguments.frames - 1):
-            yield time, engine.state
+        try:
+            for time in stops(engine, arguments.time, arguments.frames - 1):
+                yield time, engine.state
+        except PistonJamError as jam:
+            jams.append(f"{jam}. {arguments.out} holds the frames before it")
 
     if arguments.frames is not None:
         with closing(frames()) as stream:  # which clears the bar before any message
             write_trajectory(arguments.out, stream)
+        if jams:
+            raise ValueError(jams[0])
         return
     (time,) = stops(engine, arguments.time)
     if arguments.out is None:
@@ -116,10 +127,7 @@ def _read(arguments: argparse.Namespace) -> State:
 
 
 def _gas_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    options = {
-        name: getattr(arguments, name)
-        for name in ("box", "radius", "mass", "periodic", "temperature")
-    }
+    options = {name: getattr(arguments, name) for name in _STATE_FLAGS}
     if arguments.periodic is not None:
         options["periodic"] = [flag == "true" for flag in arguments.periodic] or True
     return {
@@ -129,11 +137,25 @@ def _gas_options(arguments: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def _engine(arguments: argparse.Namespace, state: State) -> Engine:
+def _engine(arguments: argparse.Namespace, state: State | None) -> Engine:
+    """With `--study`, the `state` may be left to that."""
     options = {} if arguments.bits is None else {"bits": arguments.bits}
     if options and arguments.engine not in (able := _engines_with("bits")):
         raise ValueError(f"--bits needs --engine {' or '.join(able)}")
-    return engine_class(arguments.engine)(state, **options)
+    if arguments.study is None:
+        if arguments.config is not None:
+            raise ValueError("--config needs --study")
+        assert state is not None
+        return engine_class(arguments.engine or "edmd")(state, **options)
+    from simcore.cli.posed import engine_of_study
+
+    if state is None:
+        for name in _GAS_FLAGS:
+            if getattr(arguments, name, None) is not None:
+                flag = name.replace("_", "-")
+                raise ValueError(f"--{flag} has no effect: the study gives the gas")
+    choices = options | ({"engine": arguments.engine} if arguments.engine else {})
+    return engine_of_study(arguments.config or _CONFIG, arguments.study, state, choices)
 
 
 def _engines_with(option: str) -> list[str]:
@@ -172,7 +194,10 @@ def _watch(arguments: argparse.Namespace) -> None:
     from simcore.cli.watch import require_display, watch
     from simcore.initial import gas
 
-    if arguments.file is None:
+    if arguments.file is None and arguments.study is not None:
+        state = None
+        require_display()
+    elif arguments.file is None:
         if arguments.frame is not None or arguments.origin is not None:
             raise ValueError("--frame and --origin need a FILE")
         particles = 200 if arguments.particles is None else arguments.particles
@@ -204,6 +229,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "file",
         type=Path,
+        nargs="?",
         metavar="FILE",
         help="a text table, .parquet, .xyz, .gsd, .sph or a LAMMPS dump",
     )
@@ -215,14 +241,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--frames", type=int, metavar="N", help="write N frames, from 0 to T, to .xyz or .gsd")
 
     add = command("check", _check, "validate a config, and list its studies and their job counts")
-    default = Path("config/config.yaml")
     add(
         "config",
         type=Path,
         nargs="?",
-        default=default,
+        default=_CONFIG,
         metavar="CONFIG",
-        help=f"default: {default}",
+        help=f"default: {_CONFIG}",
     )
 
     add = command("init", _init, "make a study folder in which `snakemake --cores 8` works")
@@ -269,5 +294,7 @@ def _add_gas_options(add: Any) -> None:
         metavar="T",
         help="draw the velocities anew, at this temperature",
     )
-    add("--engine", choices=ENGINES, default="edmd", help="default: edmd")
+    add("--study", metavar="NAME", help="take its set-up and engine; without FILE, its gas too")
+    add("--config", type=Path, metavar="CONFIG", help=f"that holds the study (default: {_CONFIG})")
+    add("--engine", choices=ENGINES, help="default: edmd")
     add("--bits", type=int, help="the length of the mantissa, for --engine all_pairs (default: 53)")

@@ -4,6 +4,7 @@ import math
 import signal
 import time
 from collections import deque
+from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
@@ -14,7 +15,12 @@ from matplotlib.collections import EllipseCollection
 from matplotlib.figure import Figure
 
 from simcore.engines.base import Engine
+from simcore.errors import PistonJamError
+from simcore.measure.frames import scenery
+from simcore.measure.observables import reduced_speeds
 from simcore.model.state import State
+from simcore.plotting.scenery import Pistons, draw_scenery
+from simcore.plotting.theme import PALETTE
 from simcore.theory.distributions import maxwell_density
 
 _KEYS = "space: pause    r: reverse    d: displace a particle    q: quit"
@@ -81,14 +87,23 @@ class Scene:
     def __init__(self, engine: Engine, figure: Figure) -> None:
         self.engine, self.figure, self.paused = engine, figure, False
         state = engine.state
-        if state.temperature == 0:
+        setup = engine.setup
+        speed = max(
+            math.sqrt(np.mean(state.speeds**2)) * (state.temperature > 0),
+            math.sqrt(math.hypot(*setup.gravity or ()) * state.box.max()),
+            *(abs(piston.speed) for piston in setup.pistons.values()),
+        )
+        if speed == 0:
             raise ValueError("every particle is at rest, so there is nothing to watch")
         # Every frame lasts as long, so that a reversed gas retraces the same pictures.
         stride = max(0.4 * state.radius.min(), state.box.min() / 250)
-        self._step = float(stride / math.sqrt(np.mean(state.speeds**2)))
+        self._step = float(stride / speed)
         self._note, self._reversed = "", False
         self._random = np.random.default_rng(1)
-        self._colours = [_BLUE] * len(state)
+        self._colours: list[Any] = [_BLUE] * len(state)
+        if state.species is not None:
+            colours = dict(zip(dict.fromkeys(state.species), cycle(PALETTE)))
+            self._colours = [colours[name] for name in state.species]
         self._histograms: deque[np.ndarray] = deque(maxlen=_HISTOGRAM_FRAMES)
         self._pressures: deque[tuple[float, float]] = deque(maxlen=_PRESSURE_FRAMES)
 
@@ -104,12 +119,27 @@ class Scene:
         self._update()
 
     def _draw_box(self, state: State) -> None:
-        axes, diameter = self._axes["box"], 2 * state.radius
+        axes, diameter = self._axes["box"], np.maximum(2 * state.radius, state.box.max() / 400)
         axes.set(xlim=(0, state.box[0]), ylim=(0, state.box[1]), xlabel="x", ylabel="y", aspect=1)
         self._particles = EllipseCollection(
-            diameter, diameter, 0, units="xy", offset_transform=axes.transData, facecolors=_BLUE
+            diameter,
+            diameter,
+            0,
+            units="xy",
+            offset_transform=axes.transData,
+            facecolors=self._colours,
         )
         axes.add_collection(self._particles, autolim=False)
+        draw_scenery(axes, scenery(self.engine.setup, state.box.tolist(), state.periodic.tolist()))
+        self._pistons = Pistons(axes)
+
+    def _follow_pistons(self, state: State) -> None:
+        axes = self._axes["box"]
+        for axis in self.engine.setup.pistons.keys() & {0, 1}:
+            shown = (axes.get_xlim, axes.get_ylim)[axis]()[1]
+            if shown < 1.02 * state.box[axis]:
+                (axes.set_xlim, axes.set_ylim)[axis](0, 1.15 * state.box[axis])
+        self._pistons.move(*state.box[:2])
 
     def _draw_speeds(self, state: State) -> None:
         axes, speed = self._axes["speeds"], np.linspace(0, _SPEED_EDGES[-1], 200)
@@ -120,9 +150,12 @@ class Scene:
         axes.legend(loc="upper right", frameon=False)
 
     def _draw_pressure(self, state: State) -> None:
-        axes, ideal = self._axes["pressure"], len(state) * state.temperature / state.volume
+        axes, density = self._axes["pressure"], getattr(self.engine, "weight", 1) / state.volume
+        ideal = density * len(state) * state.temperature
         (self._curve,) = axes.plot([], [], color=_BLUE, label="mean since the start")
-        axes.axhline(ideal, color=_ORANGE, label="ideal gas")
+        axes.axhline(
+            ideal, color=_ORANGE, label="ideal gas" + " at first" * (not self.engine.setup.isolated)
+        )
         axes.set(xlabel="time", ylabel="pressure")
         axes.legend(loc="lower right", frameon=False)
         self._ideal = ideal
@@ -141,7 +174,10 @@ class Scene:
     def step(self) -> None:
         """Move on by one frame, unless paused."""
         if not self.paused:
-            self.engine.advance(self._step)
+            try:
+                self.engine.advance(self._step)
+            except PistonJamError:
+                self.paused, self._note = True, "the piston has jammed the gas"
             self._pressures.append((self.engine.time, self.pressure()))
             self._update()
 
@@ -152,7 +188,9 @@ class Scene:
             return math.nan
         if state.periodic.all():
             virial = engine.virial / (state.dimensions * engine.time)
-            return (len(state) * state.temperature + virial) / state.volume
+            return (
+                getattr(engine, "weight", 1) * len(state) * state.temperature + virial
+            ) / state.volume
         area = float(np.sum(2 * state.volume / state.box[~state.periodic]))
         return engine.wall_impulse / (area * engine.time)
 
@@ -174,7 +212,8 @@ class Scene:
     def _update(self) -> None:
         state = self.engine.state
         self._particles.set_offsets(state.positions[:, :2])
-        reduced = state.speeds * np.sqrt(state.mass / state.temperature)
+        self._follow_pistons(state)
+        reduced = reduced_speeds(state, state.temperature)
         self._histograms.append(np.histogram(reduced, _SPEED_EDGES)[0] / len(state))
         self._bars.set_data(np.mean(self._histograms, axis=0) / np.diff(_SPEED_EDGES))
         if self._pressures:
@@ -182,7 +221,7 @@ class Scene:
             self._curve.set_data(times, pressures)
             self._axes["pressure"].set(
                 xlim=(times[0] - self._step, times[-1] + self._step),
-                ylim=(0, 1.5 * np.fmax(self._ideal, pressures[-1])),
+                ylim=(0, 1.5 * np.fmax(self._ideal, pressures[-1]) or 1.0),
             )
         self._axes["box"].set_title(
             f"time {self.engine.time:.4g}, {self.engine.collisions:,} collisions"

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, cast
 from pydantic import Field, create_model
 
 from simcore import limits
-from simcore.config.walls import SetupKeys
+from simcore.config.container import SetupKeys
 from simcore.engines import ENGINES, require_able
-from simcore.engines.spec import Spec
+from simcore.engines.spec import Spec, require_bare
 from simcore.errors import RecipeError
 from simcore.initial.recipe import DEFAULT_PACKING, PLACEMENTS, VELOCITIES
-from simcore.measure.start import Arguments, Start, file_start, generated_start
+from simcore.measure.start import Arguments, Start, among_obstacles, file_start, generated_start
 from simcore.model.features import gas_features
 from simcore.model.geometry import AXES
 from simcore.model.magnitudes import require_representable
@@ -25,6 +25,7 @@ from simcore.model.values import (
     Keys,
     Number,
     Positive,
+    Region,
     Sides,
     Species,
     Vector,
@@ -81,9 +82,13 @@ class GasKeys(Keys):
     mass: Positive = Field(1.0, description="The mass of a particle.")
     species: dict[str, Species] | None = Field(
         None,
-        description="A mixture: `{big: {radius: 1, mass: 4, share: 0.1}, small: {share: 0.9}}`.",
+        description="A mixture: `{big: {radius: 1, mass: 4, share: 0.1}, small: {share: 0.9}}`. "
+        "Each may have a `temperature` and a `region` too.",
     )
     placement: Placement = Field("uniform", description="Where the particles start.")
+    region: Region | None = Field(
+        None, description="The part of the box where they start, such as `{x: {low: 0, high: 9}}`."
+    )
     corner_fraction: Positive = Field(
         0.5, le=1, description="The fraction of each side that a `corner` start fills."
     )
@@ -138,7 +143,9 @@ class Point(SetupKeys, EngineKeys, GasKeys):
     other_engines: ClassVar[tuple[str, ...]] = ()  # that a job runs beside the point's own
     refused: ClassVar[dict[str, str]] = {}  # shared keys that have no meaning here, and why
     revisions: ClassVar[tuple[Revision, ...]] = ()
-    listed_if_set: ClassVar[tuple[str, ...]] = ("walls",)  # other keys always have their column
+    listed_if_set: ClassVar[tuple[str, ...]] = (*SetupKeys.model_fields, "region")  # in tables
+    # For a kind that needs a bare box: the kind to use with gravity, obstacles and the like.
+    general_kind: ClassVar[str] = ""
 
     @property
     def spec(self) -> Spec[Any]:
@@ -155,6 +162,8 @@ class Point(SetupKeys, EngineKeys, GasKeys):
             if key in self.model_fields_set:
                 raise RecipeError(key, reason)
         self.normalise_setup()
+        if self.region is not None and not self.region.ends():
+            self.region = None
         if self.file_frame == -1:
             self.file_frame = None
         for option in lacking_options(self.engine):
@@ -163,7 +172,7 @@ class Point(SetupKeys, EngineKeys, GasKeys):
             for key in self.model_fields_set.intersection(GasKeys.model_fields):
                 if key not in _FILE_KEYS:
                     raise RecipeError(key, "has no effect, since `file` gives the gas")
-            if self._repeats_itself():
+            if self.repeats_itself:
                 self._replicates_asked = (
                     self.replicates if "replicates" in self.model_fields_set else 1
                 )
@@ -208,26 +217,28 @@ class Point(SetupKeys, EngineKeys, GasKeys):
             return cast(Arguments, {_FILE_KEYS[key]: self._per_axis(key) for key in given})
         arguments = {key: self._per_axis(key) for key in _GENERATING_KEYS}
         if self.species is not None:
-            parts = self.species.items()
-            arguments["species"] = {
-                name: part.model_dump(exclude_none=True) for name, part in parts
-            }
+            arguments["species"] = {name: part.arguments() for name, part in self.species.items()}
+        if self.region is not None:
+            arguments["region"] = self.region.ends()
         return cast(Arguments, arguments)
 
     def start(self) -> Start:
         """How the gas is made, and its scales. Raises if it cannot be made or simulated."""
         describe = generated_start if self.file is None else file_start
         start = describe(self.gas_arguments(), self.spec.hard, self.spec.weight(self))
-        scales = start.scales
+        scales, setup = start.scales, self.setup(start.scales)
+        if self.general_kind:
+            require_bare(setup, "this kind of study", f"use `kind: {self.general_kind}`")
         if scales.particles > (most := self.spec.max_particles):
             raise RecipeError("particles", f"is past the limit of {most:,} for {self.engine}")
-        setup = self.setup(scales.periodic)
         for temperature in (scales.temperature, setup.temperature or scales.temperature):
             speed = math.sqrt(temperature) / math.sqrt(scales.mass)
             require_representable(max(scales.box), speed, scales.mass, scales.dimensions)
         require_able(self.engine, gas_features(scales.periodic, scales.equal) | setup.features)
         self.spec.check(self, scales)
-        return start
+        self.spec.check_setup(self, setup)
+        setup.require_within(scales.box)
+        return among_obstacles(start, setup) if setup.obstacles else start
 
     def idle(self, start: Start) -> dict[str, str]:
         """The keys that would have no effect at this point, and why. Asked of the normal form."""
@@ -243,16 +254,23 @@ class Point(SetupKeys, EngineKeys, GasKeys):
 
     def remarks(self, start: Start, settled: Self) -> Iterator[str]:
         """Where this point is run otherwise than its keys say."""
-        if self._repeats_itself() and self._replicates_asked > 1:
+        if self.repeats_itself and self._replicates_asked > 1:
             yield (
                 f"`replicates` is 1 on {self.engine}: from one `file`, all would be the same. "
                 f"Give a `temperature` to draw new velocities for each."
             )
 
-    def _repeats_itself(self) -> bool:
+    @property
+    def repeats_itself(self) -> bool:
         """Whether no random number enters the run."""
-        drawn = self.walls is not None or "temperature" in self.model_fields_set
+        drawn = self.has_bath or "temperature" in self.model_fields_set
         return self.file is not None and self.spec.hard and not drawn
+
+    @property
+    def starts_even(self) -> bool:
+        """Whether there is no gradient to resolve."""
+        regions = [self.region, *(part.region for part in (self.species or {}).values())]
+        return self.empty_box and not (self.file or self.placement == "corner" or any(regions))
 
     def depends_on_transport(self, setup: Setup) -> bool:
         """Whether the results depend on viscosity, conduction or diffusion."""
@@ -281,4 +299,6 @@ class Point(SetupKeys, EngineKeys, GasKeys):
         raise NotImplementedError
 
 
-_GENERATING_KEYS = tuple(key for key in GasKeys.model_fields if not key.startswith("file"))
+_GENERATING_KEYS = tuple(
+    key for key in GasKeys.model_fields if not key.startswith(("file", "region"))
+)

@@ -3,13 +3,14 @@
 import hashlib
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, SerializeAsAny
 
 from simcore import limits
+from simcore.config.container import SetupKeys
 from simcore.config.point import GasKeys, Point
 from simcore.config.provenance import Provenance
 from simcore.engines import ENGINES
@@ -71,10 +72,14 @@ class Task(BaseModel, Generic[P]):
         keys = type(self.point).model_fields
         return self.point.model_copy(update={k: v for k, v in self.derived.items() if k in keys})
 
-    def parameters(self) -> dict[str, Any]:
-        """What the tables record of the point."""
-        point = self.point
-        unset = (key for key in point.listed_if_set if getattr(point, key) is None)
+    def parameters(self, written: Collection[str] = ()) -> dict[str, Any]:
+        """What the tables record of the point, in a study whose keys are `written`."""
+        point, plain = self.point, SetupKeys.model_construct()
+        unset = [
+            key
+            for key in point.listed_if_set
+            if getattr(point, key) in (None, None if key in written else getattr(plain, key, None))
+        ]
         neutral = (key for spec in ENGINES.values() for key in spec.neutral)
         given = point.model_dump(mode="json", exclude={*unset, *neutral})
         return {"kind": self.kind, **given, **self.derived}
@@ -141,7 +146,8 @@ def make_run(kind: Origin, point: Point) -> Run:
             key,
             f"the run would need about {memory / 1e12:,.1f} TB of memory, which is past the limit",
         )
-    kernels = [*engines, *["growth"] * start.may_grow]
+    suffix = "" if point.setup(scales).bare else "-apparatus"
+    kernels = [*(engine + suffix for engine in engines), *["growth"] * start.may_grow]
     return Run(
         task=task,
         kernels=tuple(f"{kernel}-{scales.dimensions}d" for kernel in kernels),

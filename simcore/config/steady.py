@@ -70,7 +70,8 @@ class SteadyPoint(Point):
     def may_share_unevenly(self) -> bool:
         """Whether the gas may start far from equipartition, or walls may warm a part first."""
         masses = {part.mass or self.mass for part in (self.species or {}).values()}
-        unequal = len(masses) > 1 and (self.velocities == "equal_speed" or self.walls is not None)
+        own = any(part.temperature for part in (self.species or {}).values())
+        unequal = len(masses) > 1 and (self.velocities == "equal_speed" or self.has_bath or own)
         return self.file is not None or unequal
 
     def standard(self, scales: Scales, measured: Sequence[str]) -> Standard:
@@ -94,9 +95,9 @@ class SteadyPoint(Point):
 
     def start(self) -> Start:
         start = super().start()
-        if self.walls is None:
+        if not self.has_bath:
             return start
-        steady = self.setup(start.scales.periodic).temperature or start.temperature
+        steady = self.setup(start.scales).temperature or start.temperature
         return replace(start, scales=start.scales._replace(temperature=steady))
 
     def wanted_time(self, scales: Scales) -> float:
@@ -106,7 +107,7 @@ class SteadyPoint(Point):
     def settling_time(self, scales: Scales) -> float:
         """A time after which most of the start is forgotten."""
         time = 30 * scales.collision_time + 5 * scales.crossing_time
-        if self.walls is not None:  # their heat must reach every particle, by flight or conduction
+        if not self.empty_box:  # its effects must reach every particle, by flight or conduction
             flight = max(scales.box) / scales.thermal_speed
             time += 20 * flight + 4 * flight**2 / (
                 scales.collision_time * scales.rough_compressibility**2

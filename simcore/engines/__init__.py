@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from simcore.errors import RecipeError
-from simcore.model.features import Feature
+from simcore.model.features import APPARATUS, Feature
 
 if TYPE_CHECKING:
     from simcore.engines.base import Engine
@@ -29,5 +29,6 @@ def require_able(name: str, needs: set[Feature], key: str = "engine") -> None:
     """Refuse what the engine `name` cannot simulate, and name those that can."""
     if lacking := [each.value for each in Feature if each in needs - ENGINES[name].features]:
         able = [other for other, spec in ENGINES.items() if needs <= spec.features]
+        key = next((APPARATUS[each] for each in APPARATUS if each.value in lacking), key)
         advice = f"use {' or '.join(able)}" if able else "and no other engine has all that is asked"
         raise RecipeError(key, f"{name} cannot simulate {' or '.join(lacking)}: {advice}")

@@ -6,21 +6,36 @@ import math
 import operator
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from fractions import Fraction
 from numbers import Real
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simcore.engines import ENGINES, require_able
+from simcore.engines.kernels.apparatus import (
+    ENERGY,
+    FIRST_OBSTACLE,
+    GUARDED,
+    HITS,
+    Apparatus,
+    Gauge,
+    gauge_of,
+    new_apparatus,
+)
+from simcore.engines.kernels.legality import displaced
 from simcore.engines.migrations import upgraded
+from simcore.engines.pistons import JamWatch, Timetable
 from simcore.model.features import gas_features
 from simcore.model.magnitudes import require_representable
-from simcore.model.setup import Setup, Wall
+from simcore.model.obstacles import Obstacle
+from simcore.model.setup import Setup
+from simcore.model.shapes import require_clear
 from simcore.model.state import Floats, State
+from simcore.model.surfaces import Piston, Wall
 from simcore.storage.checkpoints import FORMAT_VERSION, Snapshot, write_snapshot
 
 
@@ -29,21 +44,48 @@ class Engine(ABC):
 
     name: ClassVar[str]  # the key in `simcore.engines.ENGINES`
 
+    _apparatus: Apparatus | None = None  # for a set-up that is not bare
+    _timetable = Timetable()
+    _jam_watch: JamWatch | None = None
+
     def __init__(
-        self, state: State, *, walls: Mapping[str, Wall] | None = None, seed: int = 1
+        self,
+        state: State,
+        *,
+        walls: Mapping[str, Wall | Piston] | None = None,
+        gravity: Sequence[float] | None = None,
+        restitution: float = 1.0,
+        obstacles: Mapping[str, Obstacle] | None = None,
+        seed: int = 1,
     ) -> None:
         if not isinstance(state, State):
             raise ValueError(f"an engine needs a simcore.State, not a {type(state).__name__}")
         periodic = state.periodic.tolist()
-        self._setup = Setup.of(periodic, walls)
+        self._setup = Setup.of(periodic, walls, gravity, restitution, obstacles)
         equal = not (np.ptp(state.radius) or np.ptp(state.mass))
         require_able(self.name, gas_features(periodic, equal) | self._setup.features)
         fastest = max(state.velocities.max(), -state.velocities.min())
         if not ENGINES[self.name].exact:  # integers have units of their own
             require_representable(state.box.max(), fastest, state.mass.max())
-        self._shape = state.positions.shape
+        self._setup.require_within(state.box.tolist())
+        require_clear(state, self._setup.obstacles, ENGINES[self.name].hard)
+        self._shape, self._species = state.positions.shape, state.species
         # Exact, so that the clock does not depend on how a run was cut into calls.
         self._time = Fraction(0)
+
+    def _install(self, state: State, weight: float = 1.0, blocks: int = 1) -> None:
+        """Give the kernels an apparatus."""
+        self._gauge = gauge_of(self._setup, state, ENGINES[self.name].hard, weight)
+        periodic = tuple(state.periodic.tolist())
+        self._apparatus = new_apparatus(self._setup, self._gauge, periodic, len(state), blocks)
+
+    def _apparatus_now(self) -> Apparatus:
+        """The apparatus as it is at `time`, to be read."""
+        raise NotImplementedError
+
+    def _move_pistons(self, positions: Floats, velocities: Floats) -> None:
+        """Give the high faces this motion, from `time` on."""
+        raise NotImplementedError
 
     @property
     def setup(self) -> Setup:
@@ -56,9 +98,15 @@ class Engine(ABC):
         return float(self._time)
 
     @property
-    @abstractmethod
     def state(self) -> State:
         """The gas at `time`, in doubles, with the particles in their original order."""
+        state = self._state()
+        if self._species is not None:
+            state.species = self._species
+        return state
+
+    @abstractmethod
+    def _state(self) -> State: ...
 
     @property
     @abstractmethod
@@ -70,15 +118,70 @@ class Engine(ABC):
     def virial(self) -> float:
         """The sum over pair collisions of (r_i - r_j) . (change of p_i)."""
 
-    @property
     @abstractmethod
-    def wall_momentum(self) -> Floats:
-        """Momentum given to each wall so far, indexed [axis, side, component]; side 0 is low."""
+    def _given_to_walls(self) -> tuple[Floats, Floats]:
+        """New arrays of `wall_momentum` and `wall_energy`, for an engine without an apparatus."""
+
+    def _given(self) -> Floats:
+        """What each surface of the apparatus has received."""
+        if self._apparatus is None:
+            return np.zeros((FIRST_OBSTACLE, GUARDED + 1))
+        return self._gauge.weight * self._apparatus_now().given.sum(axis=0)
 
     @property
-    @abstractmethod
+    def wall_momentum(self) -> Floats:
+        """Momentum given to each wall so far, indexed [axis, side, component]; side 0 is low."""
+        if self._apparatus is None:
+            return self._given_to_walls()[0]
+        dimensions = self._shape[1]
+        return self._given()[: 2 * dimensions, :dimensions].reshape(dimensions, 2, dimensions)
+
+    @property
     def wall_energy(self) -> Floats:
         """Kinetic energy given to each wall so far, indexed [axis, side]."""
+        if self._apparatus is None:
+            return self._given_to_walls()[1]
+        return self._given()[: 2 * self._shape[1], ENERGY].reshape(-1, 2)
+
+    def _by_obstacle(self, columns: Any) -> dict[str, Any]:
+        return dict(
+            zip(self._setup.obstacles, self._given()[FIRST_OBSTACLE:, columns], strict=True)
+        )
+
+    @property
+    def obstacle_momentum(self) -> dict[str, Floats]:
+        """Momentum given to each obstacle so far, by name."""
+        return self._by_obstacle(slice(self._shape[1]))
+
+    @property
+    def obstacle_energy(self) -> dict[str, float]:
+        """Kinetic energy given to each obstacle so far, by name."""
+        return self._by_obstacle(ENERGY)
+
+    @property
+    def obstacle_hits(self) -> dict[str, float]:
+        """How often each obstacle has been hit, by name."""
+        return self._by_obstacle(HITS)
+
+    @property
+    def dissipated(self) -> float:
+        """Energy lost in pair collisions so far."""
+        return 0.0 if self._apparatus is None else float(self._apparatus.losses["dissipated"][0])
+
+    @property
+    def guarded(self) -> int:
+        """Collisions so far that lost less than they should, to prevent an inelastic collapse."""
+        if self._apparatus is None:
+            return 0
+        now = self._apparatus_now()
+        return int(now.losses["guarded"][0] + now.given[..., GUARDED].sum())
+
+    @property
+    def piston_velocity(self) -> Floats:
+        """How fast each high face moves along its axis. It is 0 for a wall."""
+        if self._apparatus is None:
+            return np.zeros(self._shape[1])
+        return self._apparatus_now().high_faces["velocity"].copy()
 
     @property
     def wall_impulse(self) -> float:
@@ -90,15 +193,54 @@ class Engine(ABC):
         """Run for `duration`. After Ctrl-C the engine is whole, at the time that it reached."""
         if not isinstance(duration, Real) or not math.isfinite(duration) or duration < 0:
             raise ValueError(f"duration must be a finite time of 0 or more, not {duration!r}")
-        self._advance(duration if isinstance(duration, Fraction) else Fraction(float(duration)))
+        span = duration if isinstance(duration, Fraction) else Fraction(float(duration))
+        end = self._time + span
+        for switch in self._switches(end):
+            self._advance(switch - self._time)
+            self._steer()
+        self._advance(end - self._time)
+
+    def _switches(self, end: Fraction) -> list[Fraction]:
+        """When driven pistons stop or start, from now up to `end`."""
+        pistons = self._setup.pistons.items()
+        times = (self._timetable.switch(piston, self._gauge.box[axis]) for axis, piston in pistons)
+        return sorted(time for time in times if time is not None and self._time <= time <= end)
+
+    def _steer(self, turn: int = 1) -> None:
+        """Hold driven pistons to their timetable. Other velocities are multiplied by `turn`."""
+        faces = self._apparatus_now().high_faces
+        positions, velocities = faces["position"].copy(), turn * faces["velocity"]
+        for axis, piston in self._setup.pistons.items():
+            if piston.driven:
+                positions[axis], velocities[axis] = self._timetable.motion(
+                    piston, self._gauge.box[axis], self._time
+                )
+        if np.any(velocities != faces["velocity"]):
+            self._move_pistons(positions, velocities)
+
+    def _require_room(self, end: Fraction) -> None:
+        """Raise if a driven piston would jam hard particles before the time `end`."""
+        driven = [axis for axis, piston in self._setup.pistons.items() if piston.driven]
+        if not driven or (velocity := self.piston_velocity)[driven].min() >= 0:
+            return
+        state, impulses = self.state, np.diag(self.wall_momentum[:, 1])
+        goals = state.box + velocity * float(end - self._time)
+        self._jam_watch = self._jam_watch or JamWatch(self.time, impulses)
+        self._jam_watch.check(state, self.time, impulses, {axis: goals[axis] for axis in driven})
 
     @abstractmethod
     def _advance(self, duration: Fraction) -> None:
         """Run, and move `_time`. Return to Python several times a second, for Ctrl-C."""
 
-    @abstractmethod
     def reverse(self) -> None:
-        """Negate every velocity. The clock keeps running forward."""
+        """Negate every velocity, a piston's too. The clock keeps running forward."""
+        self._reverse()
+        if self._setup.pistons:
+            self._timetable = self._timetable.turned(self._time)
+            self._steer(turn=-1)
+
+    @abstractmethod
+    def _reverse(self) -> None: ...
 
     def displace(self, index: int, offset: ArrayLike) -> None:
         """Move one particle by `offset`. An illegal move raises ValueError and changes nothing."""
@@ -111,6 +253,9 @@ class Engine(ABC):
             shift = np.empty(0)
         if shift.shape != (dimensions,) or not np.isfinite(shift).all():
             raise ValueError(f"offset must be {dimensions} finite numbers, not {offset!r}")
+        if self._setup.obstacles:
+            moved = displaced(self.state, operator.index(index), shift)
+            require_clear(moved, self._setup.obstacles, ENGINES[self.name].hard)
         self._displace(operator.index(index), shift)
 
     @abstractmethod
@@ -142,7 +287,13 @@ class Engine(ABC):
         """Everything needed to carry on bit for bit. Valid until the engine next changes."""
         clock = [str(self._time.numerator), str(self._time.denominator)]
         shared = {"format": FORMAT_VERSION, "engine": self.name, "shape": list(self._shape)}
-        return self._snapshot() | shared | {"time": clock, "setup": self._setup.to_json()}
+        shared |= {"time": clock, "setup": self._setup.to_json(), "species": self._species}
+        if self._apparatus is not None:
+            shared |= self._apparatus.changing() | {
+                "gauge": self._gauge._asdict(),
+                "piston_clock": [self._timetable.direction, str(self._timetable.offset)],
+            }
+        return self._snapshot() | shared
 
     @classmethod
     def from_snapshot(cls, snapshot: Snapshot) -> Self:
@@ -151,6 +302,15 @@ class Engine(ABC):
         engine._setup = Setup.from_json(snapshot["setup"], snapshot["periodic"].tolist())
         engine._shape = tuple(snapshot["shape"])
         engine._time = Fraction(*map(int, snapshot["time"]))
+        engine._species = snapshot.get("species")
+        if engine._species is not None:
+            engine._species.flags.writeable = False
+        if "gauge" in snapshot:
+            engine._gauge, periodic = Gauge(**snapshot["gauge"]), snapshot["periodic"].tolist()
+            fresh = new_apparatus(engine._setup, engine._gauge, tuple(periodic), 0)
+            engine._apparatus = fresh._replace(**{key: snapshot[key] for key in fresh.changing()})
+            direction, offset = snapshot["piston_clock"]
+            engine._timetable = Timetable(direction, Fraction(offset))
         engine._restore(snapshot)
         return engine
 

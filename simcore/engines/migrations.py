@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from simcore.model.setup import FACES
 from simcore.storage.checkpoints import FORMAT_VERSION, Snapshot
 
@@ -69,6 +71,7 @@ def _dsmc_1(old: Snapshot, dimensions: int) -> Snapshot:
         "radius": table[-1] if old["mixed"] else old["radius"],
         "particle": labels[0],
         "last_partner": labels[1] if len(labels) > 1 else None,
+        "pair_totals": np.pad(old["pair_totals"], ((0, 0), (0, 1))),  # nothing was dissipated
         "candidate_rate": old["rate"],
         "poisson_candidates": old["poisson"],
         "reference_temperature": old["temperature"],

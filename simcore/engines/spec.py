@@ -3,7 +3,8 @@
 from typing import Generic, TypeVar
 
 from simcore import limits
-from simcore.model.features import Feature
+from simcore.errors import RecipeError
+from simcore.model.features import APPARATUS, Feature
 from simcore.model.revisions import Revision
 from simcore.model.setup import Setup
 from simcore.model.values import Keys
@@ -32,6 +33,9 @@ class Spec(Generic[Options]):
     def check(self, options: Options, scales: Scales) -> None:
         """Raise RecipeError if the options do not suit this gas."""
 
+    def check_setup(self, options: Options, setup: Setup) -> None:
+        """Raise RecipeError if, with these options, it lacks one of its `features`."""
+
     def doubts(self, options: Options, scales: Scales, setup: Setup) -> list[str]:
         """How the engine's resolution distorts viscosity, conduction and diffusion, if it does."""
         return []
@@ -56,3 +60,10 @@ class Spec(Generic[Options]):
 
     def bytes_per_particle(self, options: Options) -> float:
         return 200
+
+
+def require_bare(setup: Setup, who: str, advice: str) -> None:
+    """Refuse, by its key, the first thing in `setup` that a bare box lacks."""
+    for feature, key in APPARATUS.items():
+        if feature in setup.features:
+            raise RecipeError(key, f"{who} cannot simulate {feature.value}: {advice}")

@@ -84,6 +84,10 @@ def require_no_lookalike(header: Sequence[str], found: Container[str]) -> None:
                     )
 
 
+def species_column(header: Sequence[str]) -> int | None:
+    return next((index for index, name in enumerate(header) if _bare(name) == "species"), None)
+
+
 def frame_counters(header: Sequence[str]) -> list[int]:
     """The indices of the columns that number the frames of a trajectory."""
     return [index for index, name in enumerate(header) if _bare(name) in _COUNTERS]

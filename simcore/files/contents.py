@@ -27,6 +27,7 @@ class Contents:
     columns: dict[str, Floats]
     stated: dict[str, Any] = field(default_factory=dict)
     customary: dict[str, Any] = field(default_factory=dict)
+    species: Sequence[str] | NDArray[np.str_] | None = None
     lines: Sequence[int] = ()  # where in a text file each particle is
     round_off: float = 0.0  # the error of a position over the longest side, if above a double's
     from_corner: bool = False  # the reader has taken the stated origin off the positions
@@ -76,6 +77,7 @@ class Contents:
             state = empty.replace(
                 positions=positions,
                 velocities=velocities,
+                species=self.species,
                 **{name: self._per_particle(name) for name in _DEFAULTS},
             )
         except ValueError as error:

@@ -68,6 +68,9 @@ def write(path: Path, frames: Iterable[tuple[float, State]]) -> None:
             frame.particles.N = len(state)
             for name, values in _particles(state).items():
                 setattr(frame.particles, name, values)
+            if state.species is not None:
+                names, frame.particles.typeid = np.unique(state.species, return_inverse=True)
+                frame.particles.types = names.tolist()
             frame.log["simcore/time"] = np.array([float(time)])
             for name, logged in _LOG_NAMES.items():
                 values = getattr(state, name)
@@ -120,6 +123,9 @@ def _contents(trajectory: Any, index: int) -> Contents:
         if index and (stale := _stale_velocities(trajectory, index, frame, stored)):
             contents.no_velocities, contents.misread = stale, True
 
+    types, typeid = frame.particles.types, frame.particles.typeid
+    if list(types) != ["A"] and typeid.max() < len(types):  # A alone is the schema's default
+        contents.species = np.array(types)[typeid]
     diameters = _type_diameters(file, index, frame)
     if diameters is not None:
         _apply_shapes(contents, diameters)

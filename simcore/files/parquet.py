@@ -6,7 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from simcore import __version__, limits
-from simcore.files.columns import frame_counters, locate, require_one_frame, without_velocities
+from simcore.files.columns import (
+    frame_counters,
+    locate,
+    require_one_frame,
+    species_column,
+    without_velocities,
+)
 from simcore.files.contents import FLAT_TABLES, Contents, columns_of
 from simcore.files.frames import frame_index
 from simcore.model.revisions import Revision
@@ -23,7 +29,7 @@ def read(path: Path, frame: int) -> Contents:
     import pyarrow.parquet as pq
 
     frame_index(frame, 1)
-    columns = {}
+    columns, species = {}, None
     with path.open("rb") as stream:
         try:
             file = pq.ParquetFile(stream, page_checksum_verification=True)
@@ -35,6 +41,8 @@ def read(path: Path, frame: int) -> Contents:
                     row = column.is_null().index(True).as_py()
                     raise ValueError(f"{name} is empty in {describe_row(row)}")
                 columns[name] = column.cast(pa.float64()).to_numpy()
+            if (place := species_column(schema.names)) is not None:
+                species = list(map(str, file.read([schema.names[place]]).column(0).to_pylist()))
             counters = {
                 name: len(file.read([name]).column(0).unique())
                 for name in (schema.names[index] for index in frame_counters(schema.names))
@@ -50,7 +58,8 @@ def read(path: Path, frame: int) -> Contents:
         stated["dimensions"] = len(stated["box"])
         if stated["dimensions"] == 3 and "z" not in columns:
             raise ValueError("the box in the metadata has three sides, but no column gives z")
-    return Contents(columns, stated, no_velocities=without_velocities(schema.names, columns))
+    lacking = without_velocities(schema.names, columns)
+    return Contents(columns, stated, species=species, no_velocities=lacking)
 
 
 def write(path: Path, state: State) -> None:
@@ -64,6 +73,8 @@ def write(path: Path, state: State) -> None:
         "periodic": state.periodic.tolist(),
     }
     columns = {name: np.ascontiguousarray(column) for name, column in columns_of(state).items()}
+    if state.species is not None:
+        columns["species"] = np.ascontiguousarray(state.species)
     table = pa.table(columns, metadata={_KEY: json.dumps(notes)})
     with path.open("wb") as stream:
         pq.write_table(table, stream, write_page_checksum=True)

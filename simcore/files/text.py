@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from simcore.files.columns import (
     locate,
     quantity,
     require_one_frame,
+    species_column,
     without_velocities,
 )
 from simcore.files.contents import FLAT_TABLES, Contents, columns_of
@@ -22,6 +23,7 @@ from simcore.files.frames import frame_index
 from simcore.files.numbers import number, parse_columns
 from simcore.model.revisions import Revision
 from simcore.model.state import Floats, State
+from simcore.storage.spreadsheets import inert, restored
 
 REVISIONS: tuple[Revision, ...] = (FLAT_TABLES,)
 
@@ -81,6 +83,8 @@ def read(path: Path, frame: int) -> Contents:
     counters = {names[k]: len({row[k] for row in rows}) for k in frame_counters(names)}
     require_one_frame(columns, counters)
     contents = Contents(columns, lines=where)
+    if (index := species_column(names)) is not None:
+        contents.species = [restored(row[index]) for row in rows]
     if header and (cause := without_velocities(names, found)):
         contents.no_velocities = f"line {header.number}: {cause}"
     if names == _ALGS4_COLUMNS:
@@ -96,15 +100,35 @@ def write(path: Path, state: State) -> None:
 def csv_text(state: State) -> Iterator[str]:
     """A header and a row per particle, in pieces."""
     columns = columns_of(state)
-    yield ",".join(columns) + "\n"
-    yield from rows_text(list(columns.values()), ",")
+    yield ",".join([*columns, *["species"] * (state.species is not None)]) + "\n"
+    yield from rows_text(list(columns.values()), ",", state, _quoted)
 
 
-def rows_text(columns: Sequence[Floats], delimiter: str, prefix: str = "") -> Iterator[str]:
-    """Lines of the shortest numbers that read back exactly, in pieces of bounded size."""
-    for start in range(0, len(columns[0]), _ROWS_AT_ONCE):
-        block = np.column_stack([column[start : start + _ROWS_AT_ONCE] for column in columns])
-        yield "".join(f"{prefix}{delimiter.join(map(repr, row))}\n" for row in block.tolist())
+def _quoted(name: str) -> str:
+    return '"' + " ".join(inert(name).splitlines()).replace('"', '""') + '"'
+
+
+def rows_text(
+    columns: Sequence[Floats],
+    delimiter: str,
+    state: State,
+    spell: Callable[[str], str],
+    prefix: str = "",
+) -> Iterator[str]:
+    """Lines of the shortest numbers that read back exactly, in pieces of bounded size.
+
+    Each ends with the particle's species, if `state` has any.
+    """
+    for start in range(0, len(state), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        block = np.column_stack([column[rows] for column in columns]).tolist()
+        ends = [""] * len(block)
+        if state.species is not None:
+            ends = [delimiter + spell(name) for name in state.species[rows].tolist()]
+        yield "".join(
+            f"{prefix}{delimiter.join(map(repr, row))}{end}\n"
+            for row, end in zip(block, ends, strict=True)
+        )
 
 
 def _find_body(lines: list[Line]) -> tuple[list[Line], list[Line]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 
@@ -56,12 +57,18 @@ def write(path: Path, frames: Iterable[tuple[float, State]]) -> None:
             velocities = in_three_dimensions(state.velocities).T
             momenta = state.mass * velocities
             sums = " ".join(map("=".join, checksums(velocities.T, momenta.T).items()))
+            # ASE wants an element as the species, so the names have a property of their own.
+            properties = _WRITTEN + ":name:S:1" * (state.species is not None)
             file.write(
-                f'{len(state)}\nLattice="{" ".join(map(repr, cell))}" Properties={_WRITTEN} '
+                f'{len(state)}\nLattice="{" ".join(map(repr, cell))}" Properties={properties} '
                 f'pbc="{pbc}" Time={float(time)!r} dimensions={state.dimensions} {sums}\n'
             )
             columns = [*positions, *velocities, state.radius, state.mass, *momenta]
-            file.writelines(rows_text(columns, " ", prefix="X "))
+            file.writelines(rows_text(columns, " ", state, _word, prefix="X "))
+
+
+def _word(name: str) -> str:
+    return quote(name, safe="") or "%20"
 
 
 def _frames(lines: Iterator[Line]) -> Iterator[tuple[Line, list[Line]]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -82,6 +83,10 @@ def by_properties(properties: Line, rows: Sequence[Line], keys: Mapping[str, str
     )
 
     contents = Contents(vector_columns("", arrays["pos"]), lines=lines)
+    if cells.get("name"):
+        contents.species = list(map(unquote, cells["name"][0]))
+    elif cells.get("species") and len(set(cells["species"][0])) > 1:
+        contents.species = cells["species"][0]
     if "momenta" in arrays:
         if "mass" not in arrays and (masses := _implied_masses(arrays, cells)) is not None:
             arrays["mass"] = masses
@@ -108,7 +113,7 @@ def _cells(properties: Line, rows: Sequence[Line]) -> dict[str, list[list[str]]]
     table = split_rows(rows, sum(counts), layout)
     cells, start = {}, 0
     for name, kind, count in zip(parts[::3], parts[1::3], counts, strict=True):
-        if kind == "r" or name in (*_VECTORS, *_SCALARS_OF_REVISION_1, "species", "z"):
+        if kind == "r" or name in (*_VECTORS, *_SCALARS_OF_REVISION_1, "species", "name", "z"):
             cells[name] = [[row[k] for row in table] for k in range(start, start + count)]
         start += count
     return cells

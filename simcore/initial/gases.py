@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from simcore.initial.clearing import scattered
 from simcore.initial.recipe import Recipe, cannot_fit, plan_gas
 from simcore.initial.velocities import draw_velocities
+from simcore.model.obstacles import Obstacle
 from simcore.model.state import Floats, State
 from simcore.model.velocities import streams
 
@@ -24,9 +26,11 @@ def gas(
     seed: int | Sequence[int] = 1,
     placement: str = "uniform",
     velocities: str = "maxwell",
-    species: Mapping[str, Mapping[str, float]] | None = None,
+    species: Mapping[str, Mapping[str, Any]] | None = None,
     corner_fraction: float = 0.5,
     aspect: Iterable[float] | None = None,
+    region: Mapping[str, Any] | None = None,
+    obstacles: Mapping[str, Obstacle] | None = None,
 ) -> State:
     """Hard particles that do not overlap, at exactly `temperature` (an energy: k = 1).
 
@@ -39,9 +43,11 @@ def gas(
     - "hexagonal" (2D) or "fcc" (3D): the crystal that best fits the box, with any vacancies;
     - "compressed": disordered, grown from a dilute gas, to about 0.8 in 2D and 0.6 in 3D.
 
-    `velocities` is "maxwell", "equal_speed", or in 3D "bkw" (Bobylev, Krook and Wu's start).
-    `species` maps names to a `radius`, a `mass` and a `share` of the particles, which come in that
-    order of species. `seed` is a whole number of any size, or a sequence of them.
+    The particles keep clear of `obstacles`, and within a `region` such as {"x": (0, 100)}.
+    `velocities` is "maxwell", "equal_speed", in 3D "bkw" (Bobylev, Krook and Wu's start), or
+    "canonical": independent draws, whose energy and momentum are left as they fall.
+    `species` maps names to a `radius`, a `mass`, a `share` of the particles, a `temperature` and a
+    `region`. Particles come in that order of species. `seed` is a whole number, or several.
 
     >>> state = gas(400, packing_fraction=0.3, temperature=2.0)
     >>> len(state), round(state.packing_fraction, 12), round(state.temperature, 12)
@@ -65,13 +71,15 @@ def gas(
         species=species,
         corner_fraction=corner_fraction,
         aspect=aspect,
+        region=region,
+        obstacles=obstacles,
     )
     for_positions, for_velocities = streams(seed)
     positions = place(recipe, np.repeat(recipe.radii, recipe.counts), for_positions)
     if positions is None:
         key = "packing_fraction" if box is None else "box"
         raise cannot_fit(recipe, key, "they jam before they have grown to full size")
-    return _state(recipe, positions, for_velocities)
+    return _state(recipe, positions, for_velocities, species is not None)
 
 
 def point_gas(
@@ -84,15 +92,20 @@ def point_gas(
     """Like `gas`, for points that are placed independently and so may overlap, at any density."""
     recipe = plan_gas(particles, packing_fraction, hard=False, **options)
     for_positions, for_velocities = streams(seed)
-    positions = for_positions.random((recipe.particles, recipe.dimensions))
-    positions *= recipe.region
-    return _state(recipe, positions, for_velocities)
+    if recipe.plain:
+        positions = for_positions.random((recipe.particles, recipe.dimensions))
+        positions *= recipe.region
+        positions += recipe.regions[0].low
+    else:
+        positions = scattered(recipe, for_positions)
+    return _state(recipe, positions, for_velocities, options.get("species") is not None)
 
 
-def _state(recipe: Recipe, positions: Floats, random: np.random.Generator) -> State:
+def _state(recipe: Recipe, positions: Floats, random: np.random.Generator, named: bool) -> State:
     radius, mass = (
         values[0] if len(set(values)) == 1 else np.repeat(values, recipe.counts)
         for values in (recipe.radii, recipe.masses)
     )
     velocities = draw_velocities(recipe, random)
-    return State(positions, velocities, radius, recipe.box, mass, recipe.periodic)
+    species = np.repeat(recipe.names, recipe.counts) if named else None
+    return State(positions, velocities, radius, recipe.box, mass, recipe.periodic, species=species)

@@ -5,6 +5,8 @@ diameter wide, so a newcomer meets every earlier particle within one cell of its
 """
 
 import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +21,23 @@ _SPARE_TRIES = 10_000
 _BATCH = 1 << 17
 
 
+class Group(NamedTuple):
+    """Consecutive particles of one radius, whose centres have a box of their own."""
+
+    last: int
+    low: Floats
+    sides: Floats
+    are_clear: Callable[[Floats], NDArray[np.bool_]]
+
+
 def insert(
-    radius: Floats, box: Floats, periodic: NDArray[np.bool_], random: np.random.Generator
+    radius: Floats,
+    box: Floats,
+    periodic: NDArray[np.bool_],
+    random: np.random.Generator,
+    groups: Sequence[Group] = (),
 ) -> Floats | None:
-    """Positions without overlaps, or None if the box fills up first."""
+    """Positions without overlaps, or None if the box fills up first. Larger `groups` come first."""
     count, dimensions = len(radius), len(box)
     order = np.argsort(-radius, kind="stable")
     radius = radius[order]
@@ -36,11 +51,18 @@ def insert(
     positions = np.empty((count, dimensions))
 
     placed, tries_left = 0, _TRIES_PER_PARTICLE * count + _SPARE_TRIES
-    while placed < count and tries_left > 0:
-        tries = random.random((min(_BATCH, 2 * count + 1000), dimensions))
-        grid = (cells, starts, heads, links)
-        placed = _try_places(tries, placed, positions, radius, level, box, periodic, grid)
-        tries_left -= len(tries)
+    grid = (cells, starts, heads, links)
+    turns: list[Group | None] = [*groups] if groups else [None]
+    for group in turns:
+        end = count if group is None else int(np.argmax(order == group.last)) + 1
+        while placed < end and tries_left > 0:
+            tries = random.random((min(_BATCH, 2 * count + 1000), dimensions))
+            if group is not None:
+                tries = group.low + tries * group.sides
+                tries = tries[group.are_clear(tries)]
+            scaled, room = group is None, positions[:end]
+            placed = _try_places(tries, scaled, placed, room, radius, level, box, periodic, grid)
+            tries_left -= max(len(tries), 1)
     if placed < count:
         return None
     unsorted = np.empty_like(positions)
@@ -114,6 +136,7 @@ def _is_free(
 @kernel
 def _try_places(
     tries: Floats,
+    scaled: bool,
     i: int,
     positions: Floats,
     radius: Floats,
@@ -122,14 +145,15 @@ def _try_places(
     periodic: NDArray[np.bool_],
     grid: Cells,
 ) -> int:
-    """Spend `tries`, points in the unit cube, on particles from `i` on. Return the next one."""
+    """Spend `tries`, in the unit cube if `scaled`, on particles from `i` on. Return the next."""
     cells, starts, heads, links = grid
     for attempt in range(len(tries)):
         if i == len(positions):
             break
         for axis in range(len(box)):
             margin = 0.0 if periodic[axis] else radius[i]
-            positions[i, axis] = margin + tries[attempt, axis] * (box[axis] - 2 * margin)
+            place = tries[attempt, axis]
+            positions[i, axis] = margin + place * (box[axis] - 2 * margin) if scaled else place
         k = level[i]
         if _is_free(i, k, positions, radius, box, periodic, grid):
             cell = 0

@@ -1,14 +1,15 @@
 """Where hard particles start."""
 
+from functools import partial
+
 import numpy as np
 
+from simcore.initial.clearing import are_clear, centres, no_room, on_sites
 from simcore.initial.grids import Grid, pitch
-from simcore.initial.insertion import insert
-from simcore.initial.recipe import CRYSTALS, Recipe
+from simcore.initial.insertion import Group, insert
+from simcore.initial.recipe import CRYSTALS, INSERTION_PACKING, Recipe
 from simcore.model.state import Floats, State
 
-# Random insertion jams at 0.547 in 2D and 0.384 in 3D, and is slow well before that.
-_INSERTION_PACKING = {2: 0.45, 3: 0.27}
 # Whether a small gas jams early is a matter of luck, and a fresh start is cheap.
 _COMPRESSION_TRIES = 5
 _COMPRESSED_PARTICLES = 1_000
@@ -16,10 +17,25 @@ _COMPRESSED_PARTICLES = 1_000
 
 def place(recipe: Recipe, radius: Floats, random: np.random.Generator) -> Floats | None:
     """Positions without overlaps, or None if every method jams."""
+    if recipe.plain:
+        positions = _in_region(recipe, radius, random)
+        return None if positions is None else positions + recipe.regions[0].low
+    ends = np.cumsum(recipe.counts)
+    groups = [
+        Group(ends[k] - 1, *centres(recipe, k), partial(are_clear, recipe, k))
+        for k in np.argsort(np.negative(recipe.radii), kind="stable")
+    ]
+    positions = insert(radius, np.array(recipe.box), np.array(recipe.periodic), random, groups)
+    if positions is None and (positions := on_sites(recipe, random)) is None:
+        raise no_room(recipe)
+    return positions
+
+
+def _in_region(recipe: Recipe, radius: Floats, random: np.random.Generator) -> Floats | None:
     grid = recipe.grid
     if grid and recipe.placement in CRYSTALS:
         return _sites(recipe, grid, random)
-    dilute = recipe.region_packing <= _INSERTION_PACKING[recipe.dimensions]
+    dilute = recipe.region_packing <= INSERTION_PACKING[recipe.dimensions]
     if recipe.placement != "compressed" and (dilute or not grid):
         box, periodic = np.array(recipe.region), np.array(recipe.region_periodic)
         if (positions := insert(radius, box, periodic, random)) is not None:
@@ -59,7 +75,7 @@ def _compressed(recipe: Recipe, radius: Floats, random: np.random.Generator) -> 
     from simcore.engines.edmd.growth import grow
 
     box, periodic = np.array(recipe.region), np.array(recipe.region_periodic)
-    loose = 0.7 * _INSERTION_PACKING[recipe.dimensions]
+    loose = 0.7 * INSERTION_PACKING[recipe.dimensions]
     shrink = min(0.9, (loose / recipe.region_packing) ** (1 / recipe.dimensions))
     for _ in range(np.clip(_COMPRESSED_PARTICLES // recipe.particles, 1, _COMPRESSION_TRIES)):
         while (positions := insert(shrink * radius, box, periodic, random)) is None:

@@ -9,13 +9,17 @@ from typing import Any, NamedTuple
 from simcore import limits
 from simcore.errors import RecipeError
 from simcore.initial.grids import Grid, crystal_grid, roomiest_grid
-from simcore.model.geometry import CLOSE_PACKING, ball_volume
+from simcore.initial.regions import Region, region_of
+from simcore.model.geometry import AXES, CLOSE_PACKING, ball_volume
 from simcore.model.magnitudes import require_representable
+from simcore.model.obstacles import Obstacle, checked_obstacles
 
 CRYSTALS = {"hexagonal": 2, "fcc": 3}  # and the dimensions in which each exists
 PLACEMENTS = ("uniform", "corner", *CRYSTALS, "compressed")
-VELOCITIES = ("maxwell", "equal_speed", "bkw")
+VELOCITIES = ("maxwell", "equal_speed", "bkw", "canonical")
 DEFAULT_PACKING = 0.1
+# Random insertion jams at 0.547 in 2D and 0.384 in 3D, and is slow well before that.
+INSERTION_PACKING = {2: 0.45, 3: 0.27}
 
 # Compression of a large gas jams at about these packing fractions.
 _JAMMING = {2: 0.84, 3: 0.64}
@@ -36,13 +40,28 @@ class Recipe(NamedTuple):
     temperature: float
     placement: str
     velocities: str
-    names: tuple[str, ...]  # this and the next three: one per species
+    names: tuple[str, ...]  # this and the next five: one per species
     counts: tuple[int, ...]
     radii: tuple[float, ...]
     masses: tuple[float, ...]
-    region: tuple[float, ...]  # the sides of the part of the box that is filled, from the origin
-    region_periodic: tuple[bool, ...]
+    temperatures: tuple[float | None, ...]  # where it has its own
+    regions: tuple[Region, ...]
+    obstacles: tuple[Obstacle, ...]
+    hard: bool
     grid: Grid | None = None  # a lattice in the region with room for every particle
+
+    @property
+    def plain(self) -> bool:
+        """Whether the whole gas fills one empty `region`."""
+        return not self.obstacles and len(set(self.regions)) == 1
+
+    @property
+    def region(self) -> tuple[float, ...]:
+        return self.regions[0].sides
+
+    @property
+    def region_periodic(self) -> tuple[bool, ...]:
+        return self.regions[0].wraps
 
     @property
     def region_packing(self) -> float:
@@ -62,9 +81,11 @@ def plan_gas(
     periodic: bool | Iterable[bool] = False,
     placement: str = "uniform",
     velocities: str = "maxwell",
-    species: Mapping[str, Mapping[str, float]] | None = None,
+    species: Mapping[str, Mapping[str, Any]] | None = None,
     corner_fraction: float = 0.5,
     aspect: Iterable[float] | None = None,
+    region: Mapping[str, Any] | None = None,
+    obstacles: Mapping[str, Obstacle] | None = None,
     hard: bool = True,
 ) -> Recipe:
     """Check the arguments of `simcore.gas`, or with `hard=False` those of `point_gas`.
@@ -109,6 +130,11 @@ def plan_gas(
     if fraction > 1:
         raise RecipeError("corner_fraction", f"corner_fraction must be at most 1, not {fraction:g}")
     fraction = fraction if placement == "corner" else 1.0
+    own = [(species or {}).get(name, {}) for name in species or names]
+    corner = {axis: (0.0, fraction * side) for axis, side in zip(AXES, sides, strict=False)}
+    if placement == "corner" and (region is not None or any("region" in each for each in own)):
+        raise RecipeError("region", "give a region or placement 'corner', not both")
+    shared = region_of(corner if region is None else region, sides, wraps, "region")
     recipe = Recipe(
         particles=particles,
         dimensions=dimensions,
@@ -122,10 +148,33 @@ def plan_gas(
         counts=counts,
         radii=radii,
         masses=masses,
-        region=tuple(fraction * side for side in sides),
-        region_periodic=tuple(flag and fraction == 1 for flag in wraps),
+        temperatures=tuple(
+            _positive("species", each["temperature"], f"temperature of species {name!r}")
+            if "temperature" in each
+            else None
+            for name, each in zip(names, own, strict=True)
+        ),
+        regions=tuple(
+            region_of(each["region"], sides, wraps, f"species.{name}.region")
+            if "region" in each
+            else shared
+            for name, each in zip(names, own, strict=True)
+        ),
+        obstacles=tuple(checked_obstacles(obstacles, dimensions).values()),
+        hard=hard,
     )
-    return _fitted(recipe, density_key) if hard else recipe
+    if recipe.plain:
+        confined = region is not None or "region" in own[0]
+        return _fitted(recipe, "region" if confined else density_key) if hard else recipe
+    if placement not in ("uniform", "corner"):
+        raise RecipeError(
+            "placement",
+            f"placement {placement!r} needs one region for all, and no obstacles: use uniform",
+        )
+    from simcore.initial.clearing import require_room
+
+    require_room(recipe)
+    return recipe
 
 
 def _fitted(recipe: Recipe, key: str) -> Recipe:
@@ -176,14 +225,15 @@ def _jamming(recipe: Recipe, on_lattice: float) -> float:
 def cannot_fit(recipe: Recipe, key: str, reason: str) -> RecipeError:
     """The error for particles that have too little room."""
     what = "disks" if recipe.dimensions == 2 else "spheres"
-    corner = recipe.region != recipe.box
+    part = "region" if key == "region" else "corner" if recipe.region != recipe.box else "box"
     sides = " x ".join(f"{side:g}" for side in recipe.region)
-    remedy = "Enlarge the box" if key == "box" else "Lower packing_fraction"
+    remedy = f"Enlarge the {key}" if key in ("box", "region") else "Lower packing_fraction"
     return RecipeError(
         key,
-        f"{recipe.particles:,} {what} cannot fit in a {'corner' if corner else 'box'} of {sides}, "
+        f"{'there is no room: ' * (key == 'region')}"
+        f"{recipe.particles:,} {what} cannot fit in a {part} of {sides}, "
         f"where their packing fraction is {recipe.region_packing:.4g}: {reason}. "
-        f"{remedy}{' or raise corner_fraction' if corner else ''}",
+        f"{remedy}{' or raise corner_fraction' * (part == 'corner')}",
     )
 
 
@@ -203,7 +253,7 @@ def _check_choices(placement: str, velocities: str, dimensions: int, hard: bool)
 
 
 def _species(
-    species: Mapping[str, Mapping[str, float]] | None, particles: int, radius: float, mass: float
+    species: Mapping[str, Mapping[str, Any]] | None, particles: int, radius: float, mass: float
 ) -> tuple[tuple[str, ...], tuple[int, ...], tuple[float, ...], tuple[float, ...]]:
     """Names, counts, radii and masses."""
     if species is None:
@@ -216,7 +266,9 @@ def _species(
         if not isinstance(given, Mapping):
             raise RecipeError("species", f"species {name!r} must map radius, mass and share")
         for key in given:
-            _choice("species", key, tuple(defaults), f"a key of species {name!r}")
+            _choice(
+                "species", key, (*defaults, "temperature", "region"), f"a key of species {name!r}"
+            )
         values = {**defaults, **given}
         rows.append([_positive("species", values[k], f"{k} of species {name!r}") for k in defaults])
     radii, masses, shares = zip(*rows, strict=True)

@@ -13,8 +13,20 @@ _BALANCING_ROUNDS = 200
 def draw_velocities(recipe: Recipe, random: np.random.Generator) -> Floats:
     """Velocities of shape (N, d), from the distribution that the recipe names."""
     masses, periodic = np.repeat(recipe.masses, recipe.counts), np.array(recipe.periodic)
+    temperatures = [own or recipe.temperature for own in recipe.temperatures]
+    if recipe.velocities == "canonical":
+        spread = np.sqrt(np.repeat(temperatures, recipe.counts) / masses)
+        return spread[:, None] * random.standard_normal((len(masses), recipe.dimensions))
     shape = _SHAPES[recipe.velocities]
-    return thermal_velocities(masses, periodic, recipe.temperature, random, shape)
+    if not any(recipe.temperatures):
+        return thermal_velocities(masses, periodic, recipe.temperature, random, shape)
+    parts = []
+    for count, mass, temperature in zip(recipe.counts, recipe.masses, temperatures, strict=True):
+        own = thermal_velocities(np.full(count, mass), periodic & (count > 1), 1.0, random, shape)
+        # Each species gets its share of the degrees of freedom of the whole gas.
+        freedom = count * (recipe.dimensions - periodic.sum() / recipe.particles)
+        parts.append(own * np.sqrt(freedom * temperature / (mass * squared(own).sum())))
+    return np.concatenate(parts)
 
 
 def _bkw(normal: Floats, mass: Floats, _: object, random: np.random.Generator) -> None:

@@ -1,12 +1,19 @@
-"""States as rows of a table."""
+"""States and set-ups as rows of a table."""
 
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from simcore.engines.base import Engine
+from simcore.measure.job import Job, JobKeys
 from simcore.measure.journal import Values
 from simcore.model.geometry import AXES
+from simcore.model.obstacles import Circle, Outline
+from simcore.model.setup import Setup
+from simcore.model.shapes import images
+from simcore.model.surfaces import Wall
 
 PICTURED = 4000  # the most particles that a film or a picture shows
 
@@ -18,4 +25,42 @@ def read_frame(sim: Engine, most: int | None = None) -> Values:
     columns: dict[str, Any] = {"particle": np.arange(len(state))[rows]}
     columns |= dict(zip(AXES, state.positions[rows].T, strict=False))
     columns |= {f"v{axis}": v for axis, v in zip(AXES, state.velocities[rows].T, strict=False)}
-    return columns | {"radius": state.radius[rows], "mass": state.mass[rows]}
+    columns |= {"radius": state.radius[rows], "mass": state.mass[rows]}
+    if state.species is not None:
+        columns["species"] = state.species[rows]
+    if sim.setup.pistons:
+        columns |= {f"box_{axis}": side for axis, side in zip(AXES, state.box, strict=False)}
+    return columns
+
+
+def frame_times(duration: float, frames: int) -> list[Fraction]:
+    """Evenly spaced from 0 to `duration`. One frame is the end alone."""
+    if frames < 2 or duration == 0:
+        return [Fraction(duration)] * min(frames, 1)
+    return [Fraction(float(Fraction(duration) * frame / (frames - 1))) for frame in range(frames)]
+
+
+def scenery(setup: Setup, box: Sequence[float], periodic: Sequence[bool]) -> Values:
+    """What a picture shows of the obstacles and the diffuse walls, seen along z.
+
+    A circle has one row, and an outline one for each point. Each periodic image is a shape.
+    """
+    shapes = list(setup.obstacles.values())
+    for axis, side, temperature, _ in setup.diffuse_walls():
+        if axis < 2:
+            ends = [(side * box[axis], along)[:: 1 - 2 * axis] for along in (0, box[1 - axis])]
+            shapes.append(Outline(ends, Wall(temperature)))
+    rows: list[tuple[Any, ...]] = []
+    for shape in shapes:
+        points = [shape.centre[:2]] if isinstance(shape, Circle) else shape.points
+        radius, solid = getattr(shape, "radius", 0.0), getattr(shape, "closed", True)
+        for shift in images(shape, np.array(box), periodic, 0.0):
+            notes = radius, solid, bool(shape.surface.temperature), len(rows)
+            rows += [(*point, *notes) for point in points + shift[:2]]
+    names = ("x", "y", "radius", "solid", "diffuse", "shape")
+    return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=False))
+
+
+def write_scenery(job: Job[JobKeys]) -> None:
+    if rows := scenery(job.setup, job.scales.box, job.scales.periodic):
+        job.write("scenery", **rows)

@@ -3,7 +3,7 @@
 import math
 import time
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from fractions import Fraction
 from functools import partial
@@ -13,6 +13,7 @@ import numpy as np
 
 from simcore.engines import engine_class
 from simcore.engines.base import Engine
+from simcore.errors import PistonJamError
 from simcore.measure.journal import Journal, Memory, Values
 from simcore.measure.log import NOTICE, log
 from simcore.measure.start import Start
@@ -20,6 +21,7 @@ from simcore.model.setup import Setup
 from simcore.model.state import State
 from simcore.model.values import Keys
 from simcore.storage.tables import TableFolder
+from simcore.theory.scales import Scales
 
 _STEP_SECONDS = 0.5  # a long advance is cut into steps of about this much computing
 _REPORT_SECONDS = 20.0
@@ -34,7 +36,7 @@ class JobKeys(Protocol):
 
     def engine_options(self) -> Keys: ...
 
-    def setup(self, periodic: Sequence[bool]) -> Setup: ...
+    def setup(self, scales: Scales) -> Setup: ...
 
 
 P = TypeVar("P", bound=JobKeys, covariant=True)
@@ -58,8 +60,8 @@ class Job(Generic[P]):
     ) -> None:
         self.point = point  # its keys, with a value for each that was left to depend on the gas
         self.scales = start.scales
-        self.setup = point.setup(start.scales.periodic)
-        self.species = start.species
+        self.setup = point.setup(start.scales)
+        self.species, self.named_species = start.species, start.named
         self.folder = tables.folder
         self.results: dict[str, Any] = {}  # numbers or text, for the point's row of the summary
         self._start, self._stream, self._cost = start, stream, cost
@@ -123,14 +125,19 @@ class Job(Generic[P]):
         return self._journal.step(getattr(work, "__name__", "step"), partial(work, *arguments))
 
     def advance(self, sim: Engine, duration: float | Fraction) -> None:
-        """Run `sim` in steps. Equal durations are always cut alike."""
+        """Run `sim` in steps. Equal durations are always cut alike.
+
+        A `PistonJamError` may be caught: the job can go on, and still resumes.
+        """
         pieces = max(math.ceil(duration * self._cost / _STEP_SECONDS), 1)
         piece = Fraction(duration) / pieces
         for _ in range(pieces):
             self._done += piece
             if self._journal.replaying:
                 self._recalled, self._began = self._done, time.monotonic()
-            self._journal.step(f"advance {float(piece)!r}", lambda: sim.advance(piece))
+            jam = self._journal.step(f"advance {float(piece)!r}", partial(_advance, sim, piece))
+            if jam:
+                raise PistonJamError(**jam)
             self._report()
 
     def expect(self, duration: float | Fraction) -> None:
@@ -149,3 +156,11 @@ class Job(Generic[P]):
     def write(self, table: str, **columns: Any) -> None:
         """Append rows to `table`.parquet, outside any step. Columns broadcast, then flatten."""
         self._tables.append(table, columns)
+
+
+def _advance(sim: Engine, duration: Fraction) -> Values:
+    try:
+        sim.advance(duration)
+    except PistonJamError as jam:
+        return {"time": jam.time, "face": jam.face, "side": jam.side}
+    return {}

@@ -1,6 +1,7 @@
 """Quantities computed from one state."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -72,3 +73,16 @@ def equilibrium_h(particles: int, periodic: tuple[bool, ...], isolated: bool) ->
     limit = _mean_log_density(np.diff(below), dimensions)
     bias, error = across(values - limit)
     return Estimate(limit + bias * count / particles, error * count / particles)
+
+
+def thermal_temperature(state: State, chosen: Any = slice(None), moving: Any = True) -> float:
+    """That of the `chosen` particles, less their drift along the axes where they are `moving`.
+
+    It is NaN if there are none. One particle alone has no drift.
+    """
+    mass, velocities = state.mass[chosen], state.velocities[chosen]
+    if not len(mass):
+        return np.nan
+    moving = np.broadcast_to(moving, state.dimensions) & (len(mass) > 1)
+    peculiar = velocities - moving * (mass @ velocities / mass.sum())
+    return float((mass @ peculiar**2).sum() / (peculiar.size - moving.sum()))

@@ -34,7 +34,7 @@ class RunTables(Generic[P]):
 
     def __init__(self, folder: Path, point: P, scales: Scales) -> None:
         self.folder, self.point, self.scales = folder, point, scales
-        self.setup = point.setup(scales.periodic)
+        self.setup = point.setup(scales)
         self.results: dict[str, Any] = self["run"].to_dict("records")[0]
 
     @property

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -13,11 +14,13 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
-from simcore import initial
+from simcore import initial, limits
 from simcore.errors import RecipeError
 from simcore.initial.recipe import Recipe, plan_gas
 from simcore.model.magnitudes import require_representable
+from simcore.model.obstacles import obstacles_from_json
 from simcore.model.revisions import Standing
+from simcore.model.setup import Setup
 from simcore.storage.memo import memoised
 from simcore.storage.sources import package_fingerprint
 from simcore.theory.mixtures import Group, mixing_factor
@@ -46,7 +49,9 @@ class Arguments(TypedDict, total=False):
     periodic: bool | tuple[bool, ...] | None
     radius: float
     mass: float
-    species: dict[str, dict[str, float]] | None
+    species: dict[str, dict[str, Any]] | None
+    region: dict[str, tuple[float | None, float | None]]
+    obstacles: dict[str, Any]  # as JSON
     placement: str
     corner_fraction: float
     velocities: str
@@ -66,18 +71,39 @@ class Start:
     reader: Standing | None = None  # of the file
     own_columns: tuple[str, ...] = ()  # the arguments that the file overrules
     file_bytes: int = 0
+    named: tuple[str, ...] = ()  # the species that have results of their own
 
     def state(self, seed: Sequence[int], **changes: Any) -> State:
         """`changes` replace arguments of a generated gas. A file is read as it is."""
         if self.source != "read_state":
-            return cast(
-                "State", getattr(initial, self.source)(**{**self.arguments, **changes}, seed=seed)
-            )
+            arguments = _with_shapes(self.arguments) | changes
+            return cast("State", getattr(initial, self.source)(**arguments, seed=seed))
         from simcore.files import read_state
 
         if _digest(self.arguments["path"]) != self.digest:
             raise ValueError(f"{self.arguments['path']} changed while this job waited: run again")
         return read_state(**cast(Any, self.arguments), seed=seed)
+
+
+def _with_shapes(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {**arguments, "obstacles": obstacles_from_json(arguments.get("obstacles", {}))}
+
+
+def among_obstacles(start: Start, setup: Setup) -> Start:
+    """The same gas, placed around the obstacles; or a file's, checked against them."""
+    hard, shapes = start.scales.hard, setup.to_json()["obstacles"]
+    if start.source != "read_state":
+        return generated_start(start.arguments | {"obstacles": shapes}, hard, start.scales.weight)
+
+    def check() -> bytes:
+        from simcore.model.shapes import require_clear
+
+        require_clear(start.state([1]), setup.obstacles, hard)
+        return b"clear"
+
+    code = package_fingerprint(Path(__file__))
+    memoised(json.dumps([start.digest, start.arguments, shapes, hard, code]).encode(), check)
+    return start
 
 
 def _digest(path: str) -> str:
@@ -89,7 +115,13 @@ def generated_start(arguments: Arguments, hard: bool, weight: float) -> Start:
     # Sweeps are most often over temperature, which does not affect where particles fit.
     key = json.dumps({**arguments, "temperature": 1.0})
     start = _generated_start(key, hard, weight)
-    scales = start.scales._replace(temperature=arguments["temperature"])
+    temperature, species = arguments["temperature"], arguments.get("species") or {}
+    if any("temperature" in each for each in species.values()):
+        heats = (
+            n * species[name].get("temperature", temperature) for name, n in start.species.items()
+        )
+        temperature = math.fsum(heats) / start.scales.particles
+    scales = start.scales._replace(temperature=temperature)
     return replace(start, arguments=arguments, scales=scales, temperature=scales.temperature)
 
 
@@ -97,13 +129,17 @@ def generated_start(arguments: Arguments, hard: bool, weight: float) -> Start:
 def _generated_start(key: str, hard: bool, weight: float) -> Start:
     arguments = json.loads(key)
     source: Literal["gas", "point_gas"]
-    source = "gas" if hard or (weight == 1 and _fits(arguments)) else "point_gas"
-    recipe = plan_gas(**arguments, hard=source == "gas")
+    given = _with_shapes(arguments)
+    source = "gas" if hard or (weight == 1 and _fits(given)) else "point_gas"
+    recipe = plan_gas(**given, hard=source == "gas")
     counts = dict(zip(recipe.names, recipe.counts, strict=True))
-    may_grow = source == "gas" and recipe.grid is None
-    return Start(
-        source, arguments, _scales(recipe, hard, weight), recipe.temperature, counts, may_grow
-    )
+    may_grow = source == "gas" and recipe.plain and recipe.grid is None
+    scales, named = _scales(recipe, hard, weight), _few(arguments.get("species") or ())
+    return Start(source, arguments, scales, recipe.temperature, counts, may_grow, named=named)
+
+
+def _few(names: Collection[str]) -> tuple[str, ...]:
+    return tuple(names) if len(names) <= limits.NAMED_SPECIES else ()
 
 
 def _fits(arguments: dict[str, Any]) -> bool:
@@ -224,4 +260,5 @@ def _read_start(arguments: Any, hard: bool, weight: float) -> Start:
         reader=reader,
         own_columns=tuple(key for key in given if np.any(getattr(state, key) != arguments[key])),
         file_bytes=Path(arguments["path"]).stat().st_size,
+        named=_few(dict.fromkeys(() if state.species is None else state.species.tolist())),
     )

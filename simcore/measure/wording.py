@@ -49,3 +49,13 @@ def covering(compared: int, points: int) -> str:
     ('', ' at the 1 of 2 points where that is known')
     """
     return f" at the {compared} of {points} points where that is known" * (compared < points)
+
+
+def guard_warning(guarded: float, collisions: float) -> dict[str, str]:
+    """A run's `warning`, if the guard against inelastic collapse acted too often to be harmless."""
+    if guarded <= max(0.02 * collisions, 10):
+        return {}
+    return {
+        "warning": "The guard against inelastic collapse made more than one collision in fifty "
+        "elastic, so particles in lasting contact lose too little energy. See `guarded_collisions`."
+    }

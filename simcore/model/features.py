@@ -11,7 +11,20 @@ class Feature(Enum):
     PERIODIC = "a periodic axis"
     MIXTURE = "unequal radii or masses"
     DIFFUSE_WALLS = "diffuse walls"
+    GRAVITY = "gravity"
+    RESTITUTION = "a restitution below 1"
+    PISTON = "a piston"
+    OBSTACLES = "obstacles"
     COLLISION_LIST = "a gas whose every collision is listed"
+
+
+# What a bare box lacks, and the key or argument that asks for each.
+APPARATUS = {
+    Feature.GRAVITY: "gravity",
+    Feature.RESTITUTION: "restitution",
+    Feature.PISTON: "walls",
+    Feature.OBSTACLES: "obstacles",
+}
 
 
 def gas_features(periodic: Sequence[bool], equal: bool) -> set[Feature]:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from numbers import Real
 from typing import Any, Self
 
 from simcore.errors import RecipeError
-from simcore.model.features import Feature
+from simcore.model.features import APPARATUS, Feature
 from simcore.model.geometry import AXES
+from simcore.model.obstacles import Obstacle, checked_obstacles, obstacles_from_json
+from simcore.model.surfaces import Piston, Wall, checked_restitution, numbers
 
 # The axis and the side of each face of the box. Side 0 is at the origin.
 FACES = {
@@ -19,103 +20,171 @@ FACES = {
 
 
 @dataclass(frozen=True)
-class Wall:
-    """A diffuse wall, which re-emits particles with its own temperature and sliding velocity.
-
-    Engines take `walls={"y_low": Wall(...), "y_high": Wall(...)}`. Other walls are specular, and so
-    is one without a temperature.
-
-    >>> Wall(temperature=1.1, velocity=(0.2, 0.0))
-    Wall(temperature=1.1, velocity=(0.2, 0.0))
-    """
-
-    temperature: float | None = None
-    velocity: Sequence[float] | None = None
-
-    def __post_init__(self) -> None:
-        if self.temperature is None:
-            if self.velocity is not None:
-                raise ValueError("a specular wall drags nothing along: give it a temperature too")
-        elif not isinstance(self.temperature, Real) or not 0 < self.temperature < math.inf:
-            raise ValueError(f"a wall's temperature must be positive, not {self.temperature!r}")
-
-
-@dataclass(frozen=True)
 class Setup:
-    """The container of a gas. `Setup.of` makes one, checked against the box.
+    """The container of a gas, and the laws in it. `Setup.of` makes one, checked against the box.
 
-    It lists only the walls that are not specular, so equal experiments have equal set-ups.
+    It lists only the walls that are not elastic mirrors, so equal experiments have equal set-ups.
     """
 
-    walls: dict[str, Wall] = field(default_factory=dict)
+    walls: dict[str, Wall | Piston] = field(default_factory=dict)
+    gravity: tuple[float, ...] | None = None
+    restitution: float = 1.0
+    obstacles: dict[str, Obstacle] = field(default_factory=dict)
+    falls_endlessly: bool = False  # gravity has a part along a periodic axis
 
     @classmethod
-    def of(cls, periodic: Sequence[bool], walls: Mapping[str, Wall] | None = None) -> Self:
+    def of(
+        cls,
+        periodic: Sequence[bool],
+        walls: Mapping[str, Wall | Piston] | None = None,
+        gravity: Sequence[float] | None = None,
+        restitution: float = 1.0,
+        obstacles: Mapping[str, Obstacle] | None = None,
+    ) -> Self:
         """The set-up of a box that is `periodic` along these axes.
 
-        >>> Setup.of([True, False], {"y_low": Wall(2), "y_high": Wall()})
-        Setup(walls={'y_low': Wall(temperature=2.0, velocity=(0.0, 0.0))})
+        >>> Setup.of([True, False], {"y_low": Wall(2), "y_high": Wall()}).walls
+        {'y_low': Wall(temperature=2.0, velocity=(0.0, 0.0), restitution=1.0)}
         """
-        checked = {name: _checked(name, wall, periodic) for name, wall in (walls or {}).items()}
-        return cls({name: checked[name] for name in FACES if checked.get(name, Wall()) != Wall()})
+        faces = {name: _checked(name, wall, periodic) for name, wall in (walls or {}).items()}
+        pull = (0.0,) * len(periodic) if gravity is None else numbers(gravity)
+        if len(pull) != len(periodic):
+            raise RecipeError(
+                "gravity", f"gravity must be {len(periodic)} finite numbers, not {gravity!r}"
+            )
+        setup = cls(
+            {name: faces[name] for name in FACES if faces.get(name, Wall()) != Wall()},
+            pull if any(pull) else None,
+            checked_restitution(restitution),
+            checked_obstacles(obstacles, len(periodic)),
+            any(wraps and part for wraps, part in zip(periodic, pull, strict=True)),
+        )
+        if setup.pistons and setup.obstacles:
+            raise RecipeError("obstacles", "a box with a piston cannot have obstacles too")
+        return setup
+
+    def require_within(self, box: Sequence[float]) -> None:
+        """Refuse what makes no sense in a `box` of these sides."""
+        for axis, piston in self.pistons.items():
+            if piston.stop_at and (piston.stop_at - box[axis]) * piston.speed < 0:
+                raise RecipeError(
+                    f"walls.{AXES[axis]}_high.piston.stop_at",
+                    f"the piston starts at {box[axis]:g}, and its speed {piston.speed:g} takes it "
+                    f"away from stop_at = {piston.stop_at:g}: a negative speed compresses",
+                )
 
     def arguments(self) -> dict[str, Any]:
         """The keywords with which every engine takes this set-up."""
-        return {"walls": dict(self.walls)}
+        return {
+            "walls": dict(self.walls),
+            "gravity": self.gravity,
+            "restitution": self.restitution,
+            "obstacles": dict(self.obstacles),
+        }
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {key: value for key, value in asdict(self).items() if key in self.arguments()}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], periodic: Sequence[bool]) -> Self:
-        return cls.of(periodic, {name: Wall(**wall) for name, wall in stored["walls"].items()})
+        walls = {
+            name: (Piston if "speed" in wall else Wall)(**wall)
+            for name, wall in stored["walls"].items()
+        }
+        obstacles = obstacles_from_json(stored.get("obstacles", {}))
+        restitution = stored.get("restitution", 1.0)
+        return cls.of(periodic, walls, stored.get("gravity"), restitution, obstacles)
+
+    @property
+    def surfaces(self) -> list[Wall]:
+        """Those of the fixed walls that are listed, and of the obstacles."""
+        walls = [wall for wall in self.walls.values() if isinstance(wall, Wall)]
+        return walls + [shape.surface for shape in self.obstacles.values()]
+
+    @property
+    def pistons(self) -> dict[int, Piston]:
+        """By axis."""
+        return {FACES[name][0]: it for name, it in self.walls.items() if isinstance(it, Piston)}
+
+    @property
+    def inelastic(self) -> bool:
+        return self.restitution < 1 or any(wall.restitution < 1 for wall in self.surfaces)
 
     @property
     def features(self) -> set[Feature]:
-        return {Feature.DIFFUSE_WALLS} if self.walls else set()
+        needs = {
+            Feature.DIFFUSE_WALLS: any(self.diffuse_walls()),
+            Feature.GRAVITY: self.gravity,
+            Feature.RESTITUTION: self.inelastic,
+            Feature.PISTON: self.pistons,
+            Feature.OBSTACLES: self.obstacles,
+        }
+        return {feature for feature, needed in needs.items() if needed}
+
+    @property
+    def bare(self) -> bool:
+        """Whether elastic particles fly straight in an empty box that stands still."""
+        return self.features.isdisjoint(APPARATUS)
 
     def diffuse_walls(self) -> Iterator[tuple[int, int, float, Sequence[float]]]:
         """The axis, side, temperature and velocity of each."""
         for name, wall in self.walls.items():
-            if wall.temperature and wall.velocity:
+            if isinstance(wall, Wall) and wall.temperature and wall.velocity:
                 yield *FACES[name], wall.temperature, wall.velocity
 
     @property
     def isolated(self) -> bool:
-        """Whether the gas keeps its energy."""
-        return not self.walls
+        """Whether the gas keeps its kinetic energy, and its momentum along periodic axes."""
+        return not self.features
+
+    @property
+    def temperatures(self) -> set[float]:
+        """Those of the walls and the obstacles."""
+        return {wall.temperature for wall in self.surfaces if wall.temperature}
 
     @property
     def temperature(self) -> float | None:
-        """The mean of the walls' different temperatures. Unless `driven`, the gas settles to it."""
-        temperatures = {temperature for _, _, temperature, _ in self.diffuse_walls()}
+        """The mean of the different `temperatures`. Unless `driven`, the gas settles to it."""
+        temperatures = self.temperatures
         return math.fsum(temperatures) / len(temperatures) if temperatures else None
 
     @property
     def driven(self) -> bool:
         """Whether the gas is kept from coming to rest at one temperature."""
-        temperatures = {wall.temperature for wall in self.walls.values()}
-        return len(temperatures) > 1 or any(any(wall[3]) for wall in self.diffuse_walls())
+        slides = any(any(velocity) for *_, velocity in self.diffuse_walls())
+        pushed = any(piston.driven and not piston.stop_at for piston in self.pistons.values())
+        forced = slides or pushed or self.falls_endlessly or self.inelastic
+        return forced or len(self.temperatures) > 1
 
 
-def _checked(name: str, wall: Wall, periodic: Sequence[bool]) -> Wall:
-    """The wall in plain floats, with its velocity written out."""
+def _checked(name: str, wall: Wall | Piston, periodic: Sequence[bool]) -> Wall | Piston:
+    """The wall, with its velocity written out."""
     key, dimensions = f"walls.{name}", len(periodic)
     if name not in (faces := list(FACES)[: 2 * dimensions]):
         raise RecipeError(key, f"unknown wall {name!r}: choose from {', '.join(faces)}")
-    if not isinstance(wall, Wall):
-        raise RecipeError(key, f"wall {name} must be a simcore.Wall, not {wall!r}")
-    axis = FACES[name][0]
+    if not isinstance(wall, Wall | Piston):
+        raise RecipeError(key, f"wall {name} must be a simcore.Wall or Piston, not {wall!r}")
+    (axis, side), what = FACES[name], "piston at" if isinstance(wall, Piston) else "wall"
     if periodic[axis]:
-        raise RecipeError(key, f"there is no wall {name}: the {AXES[axis]} axis is periodic")
+        raise RecipeError(key, f"there is no {what} {name}: the {AXES[axis]} axis is periodic")
+    if isinstance(wall, Piston):
+        if side == 0:
+            raise RecipeError(key, f"a piston belongs on {AXES[axis]}_high: the origin stays put")
+        return wall
     if wall.temperature is None:
         return wall
-    try:
-        velocity = tuple(map(float, [0] * dimensions if wall.velocity is None else wall.velocity))
-    except (TypeError, ValueError):
-        velocity = ()
-    if len(velocity) != dimensions or not all(map(math.isfinite, velocity)):
+    velocity = (0.0,) * dimensions if wall.velocity is None else numbers(wall.velocity)
+    if len(velocity) != dimensions:
         raise RecipeError(key, f"the velocity of wall {name} must be {dimensions} finite numbers")
     if velocity[axis] != 0:
         raise RecipeError(key, f"wall {name} can only slide: its {AXES[axis]} velocity must be 0")
-    return Wall(float(wall.temperature), velocity)
+    return Wall(wall.temperature, velocity)
+
+
+def original(obstacle: str) -> str:
+    """The name of the obstacle that this is a copy of, or its own.
+
+    >>> original("pin/12"), original("post")
+    ('pin', 'post')
+    """
+    return obstacle.partition("/")[0]

@@ -23,11 +23,14 @@ class State:
     `positions` and `velocities` have shape (N, d), with d = 2 or 3. `radius` and `mass` are one
     number or one per particle; `box` and `periodic` are one value or one per axis. All are copied
     into read-only arrays of full shape. Any consistent units work; Boltzmann's constant is 1.
+    `species` is None, or a name for each particle.
 
     >>> state = State([[2, 5], [7, 5]], [[1, 0], [-1, 0]], radius=0.5, box=10.0)
     >>> len(state), state.dimensions, state.temperature
     (2, 2, 0.5)
     """
+
+    species: NDArray[np.str_] | None = None
 
     def __init__(
         self,
@@ -37,6 +40,8 @@ class State:
         box: ArrayLike = 20.0,
         mass: ArrayLike = 1.0,
         periodic: ArrayLike = False,
+        *,
+        species: ArrayLike | None = None,
     ) -> None:
         limits.require_at_most("particles", _length(positions), limits.PARTICLES)
         self.positions = _finite("positions", positions)
@@ -55,6 +60,8 @@ class State:
         if flags.dtype != bool and not np.isin(flags, (False, True)).all():
             raise ValueError(f"periodic must be true or false, not {periodic!r}")
         self.periodic: NDArray[np.bool_] = _spread("periodic", flags.astype(bool), shape[1], "axis")
+        if species is not None:
+            self.species = _spread("species", np.array(species, str), shape[0], "particle")
         self._require_centres_in_box()
 
     @classmethod
@@ -91,8 +98,10 @@ class State:
         return f"<State: {len(self)} particles in a box of {sides}, T = {self.temperature:g}>"
 
     def __eq__(self, other: object) -> bool:
+        """Species count only if both have them."""
         return isinstance(other, State) and all(
-            np.array_equal(value, vars(other)[name]) for name, value in vars(self).items()
+            np.array_equal(value, vars(other).get(name, value))
+            for name, value in vars(self).items()
         )
 
     def replace(self, **changes: Any) -> State:

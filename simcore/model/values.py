@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import to_jsonable_python
 
+from simcore.errors import RecipeError
+
 
 class Keys(BaseModel):
     """A mapping in which an unknown key is an error."""
@@ -100,6 +102,29 @@ class Vector(Keys):
     y: Number = 0.0
     z: Number = 0.0
 
+    def parts(self, dimensions: int, key: str) -> tuple[float, ...]:
+        if self.z and dimensions == 2:
+            raise RecipeError(f"{key}.z", "needs dimensions: 3")
+        return (self.x, self.y, self.z)[:dimensions]
+
+
+class Span(Keys):
+    """A stretch of an axis. An end that is left out is that of the box."""
+
+    low: Number | None = None
+    high: Number | None = None
+
+
+class Region(Keys):
+    """A part of the box."""
+
+    x: Span | None = None
+    y: Span | None = None
+    z: Span | None = None
+
+    def ends(self) -> dict[str, tuple[float | None, float | None]]:
+        return {axis: (span.low, span.high) for axis, span in self if span and span.chosen()}
+
 
 class Species(Keys):
     """One component of a mixture."""
@@ -107,5 +132,12 @@ class Species(Keys):
     radius: Positive | None = Field(None, description="By default the study's `radius`.")
     mass: Positive | None = Field(None, description="By default the study's `mass`.")
     share: Positive = Field(1.0, description="Its weight in the number of particles.")
+    temperature: Positive | None = Field(None, description="By default the study's `temperature`.")
+    region: Region | None = Field(None, description="By default the study's `region`.")
 
     always_hashed = ("radius", "mass", "share")
+
+    def arguments(self) -> dict[str, Any]:
+        """As `simcore.gas` takes it."""
+        given = self.model_dump(exclude_none=True)
+        return given | ({"region": self.region.ends()} if self.region else {})

@@ -17,6 +17,7 @@ from simcore.pipeline.verdicts import answer, judged, warnings, without_unsound_
 from simcore.storage.atomic import atomic_path
 from simcore.storage.folders import link_by_name, require_plain_name
 from simcore.storage.records import RUN_TABLE
+from simcore.storage.spreadsheets import inert
 from simcore.storage.tables import read_description, write_table
 from simcore.studies import Kind
 
@@ -46,7 +47,7 @@ def aggregate(output: Path, task_file: str) -> None:
     link_by_name(folder, head.name)
     with noting(Path(task_file), output) as made:
         with atomic_path(output.with_suffix(".csv")) as temporary:
-            study.summary.map(_inert).rename(columns=_inert).to_csv(
+            study.summary.map(inert).rename(columns=inert).to_csv(
                 temporary, index=False, lineterminator="\n"
             )
         for name in sorted(study.about["tables"], key=lambda name: name == "summary"):
@@ -96,8 +97,3 @@ def _checked(stage: str, returned: Any) -> dict[str, Any]:
     if stage == "fit" and not all(isinstance(each, pd.DataFrame) for each in returned.values()):
         raise ValueError('fit must return DataFrames by name, such as {"fit": table}')
     return dict(returned)
-
-
-def _inert(cell: Any) -> Any:
-    """Keep a spreadsheet from taking text for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell

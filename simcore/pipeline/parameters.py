@@ -16,7 +16,7 @@ def parameter_table(
     """A row per run, with nested keys as `box_x`; and the columns that the written `keys` sweep."""
     rows, chosen = [], []
     for task in tasks:
-        parameters, lacking = task.parameters(), lacking_options(task.point.engine)
+        parameters, lacking = task.parameters(keys), lacking_options(task.point.engine)
         own = {key: None if key in lacking else value for key, value in parameters.items()}
         sides = {
             f"box_{axis}": side for axis, side in zip(AXES, task.start.scales.box, strict=False)

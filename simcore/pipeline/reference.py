@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from simcore.config.container import SetupKeys
 from simcore.config.point import EngineKeys, GasKeys, Point
 from simcore.config.steady import SteadyPoint
 from simcore.config.sweeps import Range
-from simcore.config.walls import SetupKeys
 from simcore.pipeline.plan import Settings
 from simcore.studies import built_in, kind_names
 

@@ -12,6 +12,8 @@ from matplotlib.collections import EllipseCollection
 from matplotlib.figure import Figure
 from PIL import Image
 
+from simcore.plotting.scenery import Pistons
+
 
 class Film(NamedTuple):
     """A figure, and a function that sets it to one frame and returns the artists that changed."""
@@ -45,6 +47,7 @@ class Box:
     """A panel that shows particles to scale. Spheres are seen along z."""
 
     def __init__(self, axes: Axes, point: Mapping[str, Any], **colouring: Any) -> None:
+        """`point` has the sides that are shown, as `box_x` and `box_y`."""
         axes.set(xlim=(0, point["box_x"]), ylim=(0, point["box_y"]), xticks=[], yticks=[], aspect=1)
         axes.spines[:].set_visible(True)
         self._axes = axes
@@ -53,6 +56,7 @@ class Box:
             [], [], 0, units="xy", offset_transform=axes.transData, linewidths=0, **colouring
         )
         axes.add_collection(self.disks)
+        self._pistons = Pistons(axes)
 
     def show(self, frame: pd.DataFrame, colour: Any, title: str) -> list[Any]:
         """Draw a frame's rows, coloured by the values `colour`. Returns what changed."""
@@ -62,4 +66,6 @@ class Box:
         self.disks.set_widths(diameters)
         self.disks.set_heights(diameters)
         self.disks.set_array(np.asarray(colour)[order])
-        return [self.disks, self._axes.set_title(title, fontsize=9.5, y=1.0)]
+        if "box_x" in frame:
+            self._pistons.move(*frame[["box_x", "box_y"]].iloc[0])
+        return [self._pistons.patch, self.disks, self._axes.set_title(title, fontsize=9.5, y=1.0)]

@@ -39,6 +39,7 @@ def _seaborns_theme() -> tuple[list[Any], Any]:
 
 PALETTE, _SETTINGS = _seaborns_theme()
 THEORY = "0.2"  # the colour of a law that all series share
+STYLES = ("-", "--", ":", "-.")  # of lines
 _MARKERS = "osD^vP<>Xp"
 
 
@@ -116,8 +117,9 @@ def points(axes: Axes, series: Series, x: Any, y: Any, error: Any = None, **styl
 
 def band(axes: Axes, series: Series, x: Any, y: Any, error: Any, **style: Any) -> None:
     """A line within a band of one standard error."""
-    axes.plot(x, y, **{"color": series.colour, "label": series.label or "simulation", **style})
-    axes.fill_between(x, y - error, y + error, color=series.colour, alpha=0.25, linewidth=0)
+    style = {"color": series.colour, "label": series.label or "simulation", **style}
+    axes.plot(x, y, **style)
+    axes.fill_between(x, y - error, y + error, color=style["color"], alpha=0.25, linewidth=0)
 
 
 def key(axes: Axes, label: str, linestyle: str = "-", **style: Any) -> None:

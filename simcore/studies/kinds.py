@@ -70,14 +70,14 @@ class Kind:
     @cached_property
     def base(self) -> "Kind | None":
         """The built-in kind that this one extends."""
-        homes = {keys.__module__ for keys in self.keys.__mro__} if self.own else set()
-        kinds = map(built_in, _kinds_in(_BUILT_IN))
-        return next((kind for kind in kinds if f"{kind.package}.keys" in homes), None)
+        kinds = {f"{kind.package}.keys": kind for kind in map(built_in, _kinds_in(_BUILT_IN))}
+        homes = (kinds.get(keys.__module__) for keys in self.keys.__mro__)
+        return next((kind for kind in homes if kind not in (None, self)), None)
 
     @cached_property
     def lineage(self) -> list["Kind"]:
         """Where its parts are looked for. A base's analysis cannot read what `observe` measures."""
-        return [self, *([self.base] if self.base and not self.observes else []), _default()]
+        return [self, *(self.base.lineage if self.base and not self.observes else [_default()])]
 
     def part(self, stage: str, name: str) -> Any:
         modules = (kind.module(stage) for kind in self.lineage)

@@ -26,3 +26,29 @@ studies:
   couette: {kind: couette, dimensions: 2, particles: 200, replicates: 2, relax: 100, duration: 2000}
   fourier: {kind: fourier, engine: edmd, dimensions: 2, particles: 40, replicates: 2, duration: 5000}
   structure: {kind: structure, particles: 30, replicates: 2, duration: 200, list_collisions: true}
+  transient:
+    kind: transient
+    engine: [edmd, all_pairs, dsmc]
+    particles: 12
+    box: 14
+    species: {light: {region: {x: {high: 7}}}, heavy: {mass: 3, temperature: 2}}
+    gravity: {y: -0.1}
+    restitution: 0.9
+    obstacles: {post: {circle: {x: 7, y: 7, radius: 2}, temperature: 1}}
+    probes: {top: {y: {low: 7}}}
+    replicates: 2
+    frames: 5
+    film_frames: 3
+  flow:
+    kind: flow
+    particles: 20
+    box: 14
+    walls: {y_low: {temperature: 2}}
+    obstacles: {shelf: {outline: {points: "2,7 9,8"}, temperature: 1}}
+    bins: 4
+    replicates: 2
+    relax: 100
+    duration: 200
+  cooling: {kind: cooling, particles: 30, replicates: 5, frames: 8}
+  column: {kind: column, particles: 30, bins: 12, replicates: 2, relax: 300, duration: 1000}
+  compression: {kind: compression, particles: 8, replicates: 5, frames: 4}

@@ -63,7 +63,7 @@ def fly(gas: Gas, duration: Number) -> None:
 
 
 @any_precision
-def collide(gas: Gas, setting: Setting, i: int, j: int, image: int) -> float:
+def collide(gas: Gas, setting: Setting, i: int, j: int, image: int, restitution: float) -> float:
     """Reverse the relative velocity along the line of centres, and return the closing speed."""
     rr = rv = 0.0
     for axis in range(len(setting.box)):
@@ -71,7 +71,8 @@ def collide(gas: Gas, setting: Setting, i: int, j: int, image: int) -> float:
         rr += r * r
         rv += r * (gas.velocities[i, axis] - gas.velocities[j, axis])
     total_mass = setting.mass[i] + setting.mass[j]
-    share_i, share_j = 2 * setting.mass[j] / total_mass, 2 * setting.mass[i] / total_mass
+    share_i = (1 + restitution) * setting.mass[j] / total_mass
+    share_j = (1 + restitution) * setting.mass[i] / total_mass
     for axis in range(len(setting.box)):
         normal_velocity = separation(gas, setting, i, j, image, axis) * (rv / rr)
         gas.velocities[i, axis] -= share_i * normal_velocity

@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from time import perf_counter
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simcore import limits
 from simcore.engines.all_pairs import loop
+from simcore.engines.all_pairs.apparatus import fall
 from simcore.engines.all_pairs.clock import time_left
 from simcore.engines.all_pairs.gas import BURST_LENGTH, COLLISIONS, Gas, new_gas, new_setting
 from simcore.engines.all_pairs.precision import DOUBLE_BITS, Multiprecision, exact, precision
 from simcore.engines.all_pairs.screen import new_sketch
+from simcore.engines.all_pairs.spec import SPEC, Options
 from simcore.engines.base import Engine
+from simcore.engines.kernels.apparatus import Apparatus
 from simcore.engines.kernels.legality import displaced, require_legal
 from simcore.engines.kernels.random import new_stream
 from simcore.engines.kernels.walls import wall_table
 from simcore.errors import JammedError
-from simcore.model.setup import Wall
+from simcore.model.obstacles import Obstacle
 from simcore.model.state import Floats, State
+from simcore.model.surfaces import Piston, Wall
 from simcore.storage.checkpoints import Snapshot
 
 _PRECISE = ("positions", "velocities", "clock")
@@ -35,8 +39,8 @@ class AllPairs(Engine):
     """Hard disks or spheres by the textbook method: search all pairs before every event.
 
     `bits` is the length of the mantissa. The default is a double, and runs compiled; any other
-    runs the same code in Python, on gmpy2's numbers. `walls` makes some walls diffuse, and `seed`
-    fixes what they emit. Units are those of `state`.
+    runs the same code in Python, on gmpy2's numbers. The other arguments are those of `EDMD`.
+    Gravity, restitution, pistons and obstacles need doubles.
 
     >>> state = State([[2, 5], [7, 5]], [[1, 0], [-1, 0]], radius=0.5, box=10.0)
     >>> sim = AllPairs(state, bits=113)
@@ -52,13 +56,21 @@ class AllPairs(Engine):
         state: State,
         bits: int = DOUBLE_BITS,
         *,
-        walls: Mapping[str, Wall] | None = None,
+        walls: Mapping[str, Wall | Piston] | None = None,
+        gravity: Sequence[float] | None = None,
+        restitution: float = 1.0,
+        obstacles: Mapping[str, Obstacle] | None = None,
         seed: int = 1,
     ) -> None:
-        super().__init__(state, walls=walls)
+        super().__init__(
+            state, walls=walls, gravity=gravity, restitution=restitution, obstacles=obstacles
+        )
         limits.require_at_most("particles for AllPairs", len(state), limits.ALL_PAIRS_PARTICLES)
         self._precision = precision(bits)
+        SPEC.check_setup(Options.model_construct(bits=self.bits), self._setup)
         require_legal(state)
+        if not self._setup.bare:
+            self._install(state)
         self._template = state
         self._setting = new_setting(
             state, wall_table(self._setup, state.dimensions), self._precision
@@ -72,8 +84,7 @@ class AllPairs(Engine):
         """The length of the mantissa."""
         return self._precision.bits
 
-    @property
-    def state(self) -> State:
+    def _state(self) -> State:
         return self._read()[0]
 
     @property
@@ -89,13 +100,8 @@ class AllPairs(Engine):
     def virial(self) -> float:
         return float(self._gas.virial[0])
 
-    @property
-    def wall_momentum(self) -> Floats:
-        return self._gas.wall_momentum.copy()
-
-    @property
-    def wall_energy(self) -> Floats:
-        return self._gas.wall_energy.copy()
+    def _given_to_walls(self) -> tuple[Floats, Floats]:
+        return self._gas.wall_momentum.copy(), self._gas.wall_energy.copy()
 
     def record_collisions(self) -> None:
         """From now on, keep a record of each pair collision for `take_collisions`."""
@@ -128,31 +134,46 @@ class AllPairs(Engine):
         events, outcome = 1 + 256 // len(self._template), loop.PAUSED
         while outcome == loop.PAUSED:
             gas, started = self._gas.copy(), perf_counter()
+            apparatus = self._apparatus and self._apparatus.copy()
             log = np.empty((0 if self._log is None else events, 4))
             with self._precision.arithmetic():
-                outcome = run(gas, self._setting, until, events, sketch, log)
+                outcome = run(gas, self._setting, apparatus, until, events, sketch, log)
             reached = goal
             if outcome != loop.ARRIVED:
                 reached = min(max(exact(gas.clock[0]) + exact(gas.clock[1]), self._time), goal)
             entries = [log[: gas.counts[COLLISIONS] - self.collisions].copy()]
-            self._gas, self._time = gas, reached
+            self._gas, self._apparatus, self._time = gas, apparatus, reached
             if self._log is not None:
                 self._log += entries
+            if outcome == loop.PAUSED:
+                self._require_room(goal)
             quick = perf_counter() - started < _BATCH_SECONDS
             events = min(2 * events, _LARGEST_BATCH) if quick else (events + 1) // 2
         if outcome == loop.JAMMED:
             raise JammedError(self.time, np.flatnonzero(self._gas.in_burst)[:10].tolist())
 
-    def _now(self) -> Gas:
-        """A copy of the gas, carried from its last event to the present."""
+    def _now(self) -> tuple[Gas, Any]:
+        """Copies of the gas and of any apparatus, carried from the last event to the present."""
         gas, present = self._gas.copy(), self._precision.instant(self._time)
-        with self._precision.arithmetic():
-            gas.positions[:] += gas.velocities * time_left(gas, present)
+        if (apparatus := self._apparatus and self._apparatus.copy()) is not None:
+            fall(gas, apparatus, time_left(gas, present))
+        else:
+            with self._precision.arithmetic():
+                gas.positions[:] += gas.velocities * time_left(gas, present)
         gas.clock[:] = present
-        return gas
+        return gas, apparatus
+
+    def _apparatus_now(self) -> Apparatus:
+        return cast(Apparatus, self._now()[1])
+
+    def _move_pistons(self, positions: Floats, velocities: Floats) -> None:
+        gas, apparatus = self._now()
+        apparatus.high_faces["position"], apparatus.high_faces["velocity"] = positions, velocities
+        self._gas, self._apparatus = gas, apparatus
 
     def _read(self) -> tuple[State, NDArray[np.int64]]:
-        gas, box = self._now(), self._template.box
+        gas, apparatus = self._now()
+        box = apparatus.high_faces["position"].copy() if apparatus else self._template.box
         positions = np.clip(gas.positions.astype(float), 0.0, box)
         at_far_side = self._template.periodic & (positions == box)
         places, like = np.where(at_far_side, 0.0, positions), self._template
@@ -160,11 +181,11 @@ class AllPairs(Engine):
         state = State.unchecked(places, velocities, like.radius, box, like.mass, like.periodic)
         return state, gas.crossings + at_far_side
 
-    def reverse(self) -> None:
-        gas = self._now()
+    def _reverse(self) -> None:
+        gas, apparatus = self._now()
         with self._precision.arithmetic():
             gas.velocities[:] = -gas.velocities
-        self._gas = gas
+        self._gas, self._apparatus = gas, apparatus
 
     def _displace(self, index: int, offset: Floats) -> None:
         moved = displaced(self.state, index, offset)
@@ -172,7 +193,7 @@ class AllPairs(Engine):
             blur = 2.0 ** (2 - self.bits) * moved.box.max()
             moved = moved.replace(radius=np.maximum(moved.radius - blur, moved.radius / 2))
         require_legal(moved)
-        gas, box = self._now(), self._setting.box
+        (gas, apparatus), box = self._now(), self._setting.box
         with self._precision.arithmetic():
             gas.positions[index] += self._precision.numbers(offset)
             for axis in np.flatnonzero(moved.periodic):
@@ -180,7 +201,7 @@ class AllPairs(Engine):
                 if abs(laps) > 2**53:
                     raise ValueError(f"offset {offset} is too many times around the box to count")
                 gas.crossings[index, axis] += int(laps)
-        self._gas = gas
+        self._gas, self._apparatus = gas, apparatus
 
     def log10_distances(self, other: Self) -> Floats:
         if not isinstance(other, AllPairs) or self.bits == other.bits == DOUBLE_BITS:
@@ -188,7 +209,7 @@ class AllPairs(Engine):
         import gmpy2
 
         finest = Multiprecision(max(self.bits, other.bits))
-        mine, theirs = self._now().positions, other._now().positions
+        mine, theirs = self._now()[0].positions, other._now()[0].positions
         with finest.arithmetic():
             apart = mine - theirs
             for axis in np.flatnonzero(self._template.periodic):

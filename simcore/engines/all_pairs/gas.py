@@ -13,7 +13,7 @@ from simcore.model.state import ROUND_OFF, Floats, State
 
 # Entries of `Gas.counts`. A burst is a series of collisions between which nothing moves.
 COLLISIONS, BURST_LENGTH, BURST_SIZE = range(3)
-BOUNDARY = -1  # in place of a partner
+BOUNDARY, SURFACE = -1, -2  # in place of a partner. With an apparatus, a wall is a surface
 
 
 class Event(NamedTuple):
@@ -26,7 +26,7 @@ class Event(NamedTuple):
     wait: Number
     particle: int
     partner: int
-    which: int  # the partner's image, or the boundary's axis
+    which: int  # the partner's image, the boundary's axis, or the target among the surfaces
 
 
 class Setting(NamedTuple):

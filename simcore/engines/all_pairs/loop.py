@@ -1,5 +1,6 @@
 """Repeating the textbook's step: up to a time, with a record, and with a way out of a jam."""
 
+from simcore.engines.all_pairs.apparatus import carry_out_with, next_surface
 from simcore.engines.all_pairs.clock import time_left
 from simcore.engines.all_pairs.gas import (
     BOUNDARY,
@@ -11,7 +12,8 @@ from simcore.engines.all_pairs.gas import (
 )
 from simcore.engines.all_pairs.precision import Numbers, any_precision
 from simcore.engines.all_pairs.screen import Sketch, redraw
-from simcore.engines.all_pairs.textbook import carry_out, next_event
+from simcore.engines.all_pairs.textbook import carry_out, next_event, next_wall
+from simcore.engines.kernels.apparatus import Apparatus
 from simcore.engines.kernels.jit import kernel
 from simcore.model.state import Floats
 
@@ -20,7 +22,13 @@ ARRIVED, PAUSED, JAMMED = range(3)
 
 @any_precision
 def run(
-    gas: Gas, setting: Setting, until: Numbers, events: int, sketch: Sketch, log: Floats
+    gas: Gas,
+    setting: Setting,
+    apparatus: Apparatus | None,
+    until: Numbers,
+    events: int,
+    sketch: Sketch,
+    log: Floats,
 ) -> int:
     """Carry out the events up to the time `until`, but no more than `events` of them.
 
@@ -29,18 +37,27 @@ def run(
     earlier_collisions = gas.counts[COLLISIONS]
     for _ in range(events):
         redraw(sketch, gas)
-        event = next_event(gas, setting, sketch)
+        wall = (
+            next_wall(gas, setting) if apparatus is None else next_surface(gas, setting, apparatus)
+        )
+        event = next_event(gas, setting, sketch, wall)
         wait, i, j, which = event
         if wait > time_left(gas, until):
             return ARRIVED
         row = gas.counts[COLLISIONS] - earlier_collisions
-        speed = carry_out(gas, setting, event)
+        if apparatus is None:
+            speed = carry_out(gas, setting, event)
+        else:
+            speed = carry_out_with(gas, setting, apparatus, event)
         if j == BOUNDARY and setting.periodic[which]:
             continue
-        if j != BOUNDARY and len(log):
+        if j >= 0 and len(log):
             log[row, 0] = float(gas.clock[0]) + float(gas.clock[1])
             log[row, 1], log[row, 2], log[row, 3] = i, j, speed
-        if is_jammed(gas, setting, i, j, speed * float(wait)):
+        flight = speed * float(wait)
+        if apparatus is not None:  # a pile at rest hops on the spot
+            flight = max(flight, apparatus.fall_speed * wait)
+        if is_jammed(gas, setting, i, j, flight):
             return JAMMED
     return PAUSED
 
@@ -60,7 +77,7 @@ def is_jammed(gas: Gas, setting: Setting, i: int, j: int, flight: float) -> bool
         return False
     counts[BURST_LENGTH] += 1
     for particle in (i, j):
-        if particle != BOUNDARY and not gas.in_burst[particle]:
+        if particle >= 0 and not gas.in_burst[particle]:
             gas.in_burst[particle] = True
             counts[BURST_SIZE] += 1
     size = counts[BURST_SIZE]

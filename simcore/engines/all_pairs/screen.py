@@ -60,8 +60,8 @@ def _list_near(
     horizon: float,
 ) -> int:
     count = 0
-    for j in range(i + 1, len(radius) if 0 < horizon < np.inf else 0):
-        for axis in range(len(periods)):
+    for j in range(i + 1, len(radius) if horizon > 0 else 0):
+        for axis in range(len(periods) if horizon < np.inf else 0):
             half_way = 0.5 * horizon * (velocities[axis, i] - velocities[axis, j])
             apart = abs(positions[axis, i] - positions[axis, j] + half_way)
             if min(apart, abs(periods[axis] - apart)) - abs(half_way) > radius[i] + radius[j]:

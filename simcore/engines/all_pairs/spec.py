@@ -3,9 +3,10 @@
 from pydantic import Field
 
 from simcore import limits
-from simcore.engines.spec import Spec
+from simcore.engines.spec import Spec, require_bare
 from simcore.errors import RecipeError
 from simcore.model.features import Feature
+from simcore.model.setup import Setup
 from simcore.model.values import Count, Keys
 from simcore.theory.scales import Scales
 
@@ -20,20 +21,16 @@ class _Spec(Spec[Options]):
     class_name = "AllPairs"
     label = "{bits:.0f} bits"
     options = Options
-    features = frozenset(
-        {
-            Feature.SPHERES,
-            Feature.PERIODIC,
-            Feature.MIXTURE,
-            Feature.DIFFUSE_WALLS,
-            Feature.COLLISION_LIST,
-        }
-    )
+    features = frozenset(Feature)
     max_particles = limits.ALL_PAIRS_PARTICLES
 
     def check(self, options: Options, scales: Scales) -> None:
         if options.bits < limits.MIN_BITS:
             raise RecipeError("bits", f"must be at least {limits.MIN_BITS}; found {options.bits}")
+
+    def check_setup(self, options: Options, setup: Setup) -> None:
+        if options.bits != 53:
+            require_bare(setup, f"all_pairs at {options.bits} bits", "use 53 bits")
 
     def seconds_per_collision(self, options: Options, particles: int) -> float:
         per_pair = 4e-9 if options.bits == 53 else 1e-6 * (1 + (options.bits / 1000) ** 1.5)

@@ -19,14 +19,20 @@ from simcore.engines.all_pairs.screen import Sketch, find_near
 
 
 @any_precision
-def next_event(gas: Gas, setting: Setting, sketch: Sketch) -> Event:
-    """Try every particle against every wall, and against every other particle."""
+def next_wall(gas: Gas, setting: Setting) -> Event:
+    """Try every particle against every wall."""
     soonest = Event(math.inf, 0, BOUNDARY, 0)
     for i in range(len(gas.positions)):
         for axis in range(len(setting.box)):
             wait = time_to_boundary(gas, setting, i, axis)
             if wait < soonest.wait:
                 soonest = Event(wait, i, BOUNDARY, axis)
+    return soonest
+
+
+@any_precision
+def next_event(gas: Gas, setting: Setting, sketch: Sketch, soonest: Event) -> Event:
+    """Try every particle against every other, for an event before the `soonest` so far."""
     for i in range(len(gas.positions)):
         for j in sketch.near[: find_near(sketch, i, soonest.wait)]:  # each j > i, unless far away
             for image in range(len(setting.images)):  # between walls, j itself is the only one
@@ -41,7 +47,7 @@ def carry_out(gas: Gas, setting: Setting, event: Event) -> float:
     """Move every particle to the time of `event`, and apply it. Returns the closing speed."""
     fly(gas, event.wait)
     if event.partner != BOUNDARY:
-        return collide(gas, setting, event.particle, event.partner, event.which)
+        return collide(gas, setting, event.particle, event.partner, event.which, 1.0)
     if setting.periodic[event.which]:
         wrap(gas, setting, event.particle, event.which)
         return 0.0

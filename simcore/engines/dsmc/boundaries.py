@@ -1,7 +1,6 @@
-"""What the faces of the box do to one particle, and which cell holds it. For every device."""
+"""What the faces of the box do to one particle, and which cell holds it."""
 
 import numpy as np
-from numpy import floor  # by name, so that the GPU can put its own in its place
 
 from simcore.engines.dsmc.layout import (
     ENERGY,
@@ -24,7 +23,7 @@ def clamp(value: float, high: float) -> float:
 
 @inline
 def wrap(x: float, side: float) -> float:
-    return clamp(x - side * floor(x * (1.0 / side)), side)
+    return clamp(x - side * np.floor(x * (1.0 / side)), side)
 
 
 @inline

@@ -12,6 +12,7 @@ import numpy as np
 from simcore.engines.dsmc.layout import (
     ACCEPTED,
     CANDIDATES,
+    DISSIPATED,
     DISTANCE,
     FETCH_FROM,
     GROUP,
@@ -34,9 +35,9 @@ from simcore.engines.dsmc.layout import (
     branch,
 )
 from simcore.engines.dsmc.pairs import accelerate, difference, masses, poisson
+from simcore.engines.dsmc.rooms import Rooms
 from simcore.engines.dsmc.scattering import (
     any_direction,
-    dot,
     fill_with_points_in_disk,
     scatter_disks,
     scatter_spheres,
@@ -55,6 +56,7 @@ from simcore.engines.kernels.lanes import (
     where,
 )
 from simcore.engines.kernels.random import as_fraction, below, fill_with_bits, uniform
+from simcore.engines.kernels.vectors import dot, plus
 from simcore.model.state import Floats
 
 MANY = 4096  # particles in a cell, up to which drawing a pair leaves 40 of 64 random bits
@@ -66,6 +68,7 @@ def collide(
     gas: Gas,
     box: Box,
     model: Model,
+    rooms: Rooms | None,
     index: Index,
     tallies: Tallies,
     worker: Worker,
@@ -88,6 +91,8 @@ def collide(
             top_squared = 4.0 * round_up(index.census[0, np.uint64(cell)].fastest)
             majorant = sweep_squared(model, top_squared, 0.5 * gas.mass)
             mean = 0.5 * count * (count - 1) * model.rate * math.sqrt(majorant)
+            if rooms is not None:
+                mean *= rooms.crowding[cell]
             left = poisson(mean, stream) if model.poisson else int(mean + uniform(stream))
             if left:
                 if model.subcells != 1:
@@ -108,15 +113,20 @@ def take_turns(
     if is_plain(gas, model):  # with constants for its settings, the compiler drops their branches
         plain = Gas(gas.table, gas.labels[:LAST_PARTNER], 3, False, gas.mass, gas.radius)
         return rounds(
-            plain, Model(model.rate, False, 1, 0.0, 0.5, 1.0, 0.0), index, worker, waiting, tally
+            plain,
+            Model(model.rate, False, 1, 0.0, 0.5, 1.0, 0.0, 1.0),
+            index,
+            worker,
+            waiting,
+            tally,
         )
     return rounds(gas, model, index, worker, waiting, tally)
 
 
 @inline
 def is_plain(gas: Gas, model: Model) -> bool:
-    """Equal hard spheres, in whole cells."""
-    hard = model.omega == 0.5 and model.alpha == 1.0
+    """Equal, elastic hard spheres, in whole cells."""
+    hard = model.omega == 0.5 and model.alpha == 1.0 and model.restitution == 1.0
     equal = gas.dimensions == 3 and not gas.mixed
     return hard and equal and model.subcells == 1 and len(gas.labels) <= LAST_PARTNER
 
@@ -234,6 +244,9 @@ def scatter(gas: Gas, model: Model, worker: Worker, accepted: int, tally: Floats
             turned = scatter_disks(g, worker.stream)
         change = (turned[0] - g[0], turned[1] - g[1], turned[2] - g[2])
         share, reduced_mass = masses(gas, i, j)
+        if model.restitution != 1.0:  # an elastic change is twice the closing velocity
+            tally[DISSIPATED] += (1 - model.restitution**2) * reduced_mass * dot(change, change) / 8
+            change = plus(change, change, 0.5 * (model.restitution - 1.0))
         accelerate(gas, i, change, share)
         accelerate(gas, j, change, share - 1.0)
         if len(gas.labels) > LAST_PARTNER:  # only these diagnostics need the positions

@@ -7,29 +7,38 @@ The table holds the gas as it was at the last collisions; a reading flies a copy
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simcore.engines.base import Engine
-from simcore.engines.dsmc import devices, layout, options, resolution
+from simcore.engines.dsmc import layout, options, resolution
 from simcore.engines.dsmc.flight import coast
 from simcore.engines.dsmc.interrupts import uninterrupted
 from simcore.engines.dsmc.layout import Box, Model, Tallies
-from simcore.engines.dsmc.stepping import Leg, step_keys
+from simcore.engines.dsmc.rooms import new_rooms
+from simcore.engines.dsmc.spec import SPEC, Options
+from simcore.engines.dsmc.stepping import Leg, Stepper, step_keys
 from simcore.engines.dsmc.survey import outline_of
 from simcore.engines.dsmc.team import new_arrivals
+from simcore.engines.dsmc.tracing import Course, finish, new_course, trace_block
+from simcore.engines.kernels.apparatus import Apparatus
 from simcore.engines.kernels.random import new_stream
 from simcore.engines.kernels.walls import wall_table
+from simcore.errors import PistonJamError
+from simcore.model.geometry import AXES
+from simcore.model.obstacles import Obstacle
 from simcore.model.profiles import Profiles, profiles
-from simcore.model.setup import Wall
 from simcore.model.state import Floats, State, describe_row
+from simcore.model.surfaces import Piston, Wall
 from simcore.storage.checkpoints import Snapshot
 from simcore.theory import kinetic
 
+NARROWEST = 0.01  # of its first side, to which a piston without a stop compresses the box
 PIECE = 16_384  # particles copied at a time for a reading
 SECONDS_PER_LEG = 0.25  # between chances for Ctrl-C
 CLOCK_ROUND_OFF = 1e-14  # relative; such as that of a duration computed as k * time_step
@@ -71,11 +80,11 @@ class DSMC(Engine):
 
     Each particle stands for `weight` real ones. `scheme` is "ntc" (no time counter) or "majorant"
     (majorant frequency). `cell_size`, a length, and `time_step` follow by default from the mean
-    free path. `subcells` is a number per axis or "adaptive". `walls` names the diffuse walls.
+    free path. `subcells` is a number per axis or "adaptive". The set-up is as for `EDMD`.
     In 3D, `omega` is the viscosity exponent, from 0.5 (hard spheres) to 1 (Maxwell molecules), and
     `alpha` the scattering exponent, from 1 (isotropic) to 2. Above `omega` 0.5 the radii hold at
     `reference_temperature`, by default that of the gas. `threads` never changes a result.
-    `device` is "cpu" or "cuda", which draws other random numbers for the same physics.
+    `count_crossings` makes a bare box keep `crossings` too, at some cost in speed.
 
     >>> rng = np.random.default_rng(1)
     >>> state = State(rng.uniform(0, 50, (2000, 3)), rng.normal(size=(2000, 3)), box=50.0)
@@ -86,6 +95,8 @@ class DSMC(Engine):
     """
 
     name = "dsmc"
+    _crossings: Any
+    _reading: tuple[Floats, Course] | None
 
     def __init__(
         self,
@@ -98,21 +109,25 @@ class DSMC(Engine):
         seed: int = 1,
         threads: int = 1,
         *,
-        walls: Mapping[str, Wall] | None = None,
+        walls: Mapping[str, Wall | Piston] | None = None,
+        gravity: Sequence[float] | None = None,
+        restitution: float = 1.0,
+        obstacles: Mapping[str, Obstacle] | None = None,
         omega: float = 0.5,
         alpha: float = 1.0,
         reference_temperature: float | None = None,
         pair_diagnostics: bool = False,
-        device: str = "cpu",
+        count_crossings: bool = False,
     ) -> None:
-        super().__init__(state, walls=walls)
+        super().__init__(
+            state, walls=walls, gravity=gravity, restitution=restitution, obstacles=obstacles
+        )
         count, dimensions = self._shape
         scheme, threads = options.scheme(scheme), options.threads(threads)
-        self._device = options.device(device, threads)
-        devices.require(self._device)
         weight, parts = options.positive("weight", weight), options.subcells(subcells)
         omega = options.exponent("omega", omega, 0.5, 1.0, dimensions)
         alpha = options.exponent("alpha", alpha, 1.0, 2.0, dimensions)
+        SPEC.check_setup(Options.model_construct(omega=omega), self._setup)
         key, wall_rows = new_stream(seed), wall_table(self._setup, dimensions)
         outline = outline_of(state, weight)
         reference = options.reference_temperature(reference_temperature, omega)
@@ -146,24 +161,41 @@ class DSMC(Engine):
         rate = weight * section * time_step * int(cells.prod()) / state.volume
         cell_error = resolution.error_to_remove(demands, grid)
         self._model = Model(
-            rate, scheme == "majorant", parts, cell_error, omega, alpha, temperature
+            rate,
+            scheme == "majorant",
+            parts,
+            cell_error,
+            omega,
+            alpha,
+            temperature,
+            self._setup.restitution,
         )
         self._box = Box(np.array(state.box), np.array(state.periodic), wall_rows, cells, divided)
-        self._tallies = devices.new_tallies(self._device, gas, self._box)
+        self._tallies = layout.new_tallies(count, dimensions)
         self._settings = _Settings(weight, cell_size, time_step, demands.free_path, threads, key)
         self._steps = self._pauses = 0
         self._departure = 0.0  # the time of the table, in steps
+        self._crossings = None
+        if not self._setup.bare or (count_crossings and state.periodic.any()):
+            self._install(state, weight, len(self._tallies.wall_totals))
+            self._crossings = np.zeros((count * state.periodic.any(), dimensions), np.int32)
         self._attach()
 
     def _attach(self) -> None:
-        self._stepper = devices.STEPPERS[self._device](
-            self._gas, self._box, self._model, self._tallies, self._settings.threads
+        course = rooms = self._reading = None
+        if self._apparatus is not None:
+            course = self._course(self._apparatus, self._crossings)
+            rooms = new_rooms(self._setup, self._box, math.prod(self._gauge.box))
+        self._stepper = Stepper(
+            self._gas, self._box, self._model, self._tallies, self._settings.threads, course, rooms
         )
         self._reader = layout.new_worker(0, new_arrivals(1), blocks=1, subcells=False)
         self._stride = 0  # steps per leg; 0 until the kernels are ready
 
+    def _course(self, apparatus: Apparatus, crossings: Any) -> Course:
+        return new_course(apparatus, crossings, self._shape[0], bool(self._setup.pistons))
+
     def _snapshot(self) -> Snapshot:
-        self._stepper.fetch()
         gas, box, dimensions = self._gas, self._box, self._shape[1]
         diagnosed = len(gas.labels) > layout.LAST_PARTNER
         return {
@@ -181,10 +213,10 @@ class DSMC(Engine):
             "wall_totals": self._tallies.wall_totals,
             "pair_totals": self._tallies.pair_totals,
             **self._settings._asdict(),
-            "device": self._device,
             "steps": self._steps,
             "pauses": self._pauses,
             "departure": self._departure,
+            "crossings": self._crossings,
         }
 
     def _restore(self, snapshot: Snapshot) -> None:
@@ -201,18 +233,16 @@ class DSMC(Engine):
         self._box = Box(
             snapshot["box"], snapshot["periodic"], walls, snapshot["cells"], snapshot["divided"]
         )
-        self._model = Model(**{field: snapshot[name] for name, field in _STORED_MODEL.items()})
+        self._model = Model(
+            **{field: snapshot[name] for name, field in _STORED_MODEL.items()},
+            restitution=self._setup.restitution,
+        )
         self._tallies = Tallies(snapshot["wall_totals"], snapshot["pair_totals"])
         self._settings = _Settings(*(snapshot[name] for name in _Settings._fields))
         self._steps, self._pauses = snapshot["steps"], snapshot["pauses"]
         self._departure = snapshot["departure"]
-        self._device = snapshot.get("device", "cpu")
+        self._crossings = snapshot.get("crossings")
         self._attach()
-
-    @property
-    def device(self) -> str:
-        """Where the steps are taken: "cpu" or "cuda". Readings need only the CPU."""
-        return self._device
 
     @property
     def weight(self) -> float:
@@ -248,7 +278,20 @@ class DSMC(Engine):
         return Leg(self._steps, self._steps + steps, duration, key, self._pauses)
 
     def _advance(self, duration: Fraction) -> None:
-        end = self._time + duration
+        """Points never jam, but the steps would not end. So a piston gives up near the far wall."""
+        jam = None
+        for axis, piston in self._setup.pistons.items():
+            if piston.driven and (velocity := self.piston_velocity[axis]) < 0:
+                least = min(NARROWEST * self._gauge.box[axis], (piston.stop_at or math.inf) / 2)
+                side = self._apparatus_now().high_faces["position"][axis]
+                if (left := Fraction(max((least - side) / velocity, 0.0))) < duration:
+                    duration, jam = left, (f"{AXES[axis]}_high", least)
+        self._take_steps(self._time + duration)
+        if jam:
+            raise PistonJamError(self.time, *jam)
+
+    def _take_steps(self, end: Fraction) -> None:
+        self._reading = None
         due = math.floor(self._in_steps(end) + 0.5)
         if self._stride == 0:  # compiling takes seconds, so Ctrl-C is not put off for it
             self._stepper.prepare(self._leg(0, self._departure))
@@ -269,7 +312,9 @@ class DSMC(Engine):
 
     def _pieces(self, tally: Floats) -> Iterator[tuple[slice, Floats]]:
         """Copies of the table's columns as they are at `time`. Adds wall hits to `tally`."""
-        self._stepper.fetch()
+        if self._apparatus is not None:
+            yield slice(None), self._traced()[0]
+            return
         leg = self._leg(0, self._in_steps(self._time))
         for first in range(0, self._shape[0], PIECE):
             slots = slice(first, first + PIECE)
@@ -280,16 +325,45 @@ class DSMC(Engine):
                 coast(gas, self._box, self._reader, first, leg.duration, key, tally)
             yield slots, piece
 
+    def _traced(self) -> tuple[Floats, Course]:
+        """Copies of the table and the course, as they are at `time`. They serve until a change."""
+        assert self._apparatus is not None
+        if self._reading is None:
+            gas = self._gas._replace(table=self._gas.table.copy())
+            course = self._course(self._apparatus.copy(), np.copy(self._crossings))
+            leg, stream = self._leg(0, self._in_steps(self._time)), self._reader.stream
+            if leg.duration > 0:
+                flight = stream, leg.duration, np.uint64(step_keys(leg, self._steps)[0])
+                trace_block(gas, course, *flight, 0, 0, self._shape[0])
+                finish(gas, course, *flight)
+            self._reading = gas.table, course
+        return self._reading
+
+    def _apparatus_now(self) -> Apparatus:
+        return self._traced()[1].apparatus
+
+    def _move_pistons(self, positions: Floats, velocities: Floats) -> None:
+        assert self._apparatus is not None
+        with uninterrupted():
+            self._catch_up()
+            faces = self._apparatus.high_faces
+            faces["position"], faces["velocity"] = positions, velocities
+            for places, side in zip(self._gas.table, positions, strict=False):
+                np.minimum(places, side, out=places)
+
     def _catch_up(self) -> None:
         """Bring the table to `time`, before a change to the gas."""
         for slots, piece in self._pieces(self._tallies.wall_totals[0]):
             self._gas.table[:, slots] = piece
+        if self._apparatus is not None and self._crossings is not None:
+            course = self._traced()[1]
+            self._crossings[:], self._reading = course.crossings, None
+            for name, array in self._apparatus.changing().items():
+                array[:] = getattr(course.apparatus, name)
         self._departure = self._in_steps(self._time)
         self._pauses += 1
-        self._stepper.expect_change()
 
-    @property
-    def state(self) -> State:
+    def _state(self) -> State:
         gas, dimensions = self._gas, self._gas.dimensions
         rows = np.empty(gas.table.shape[::-1])
         for slots, piece in self._pieces(np.zeros_like(self._tallies.wall_totals[0])):
@@ -299,29 +373,36 @@ class DSMC(Engine):
             velocities=rows[:, dimensions : 2 * dimensions],
             radius=rows[:, layout.RADIUS] if gas.mixed else gas.radius,
             mass=rows[:, layout.MASS] if gas.mixed else gas.mass,
-            box=self._box.sides,
+            box=self._apparatus_now().high_faces["position"]
+            if self._apparatus
+            else self._box.sides,
             periodic=self._box.periodic,
         )
+
+    @property
+    def crossings(self) -> NDArray[np.int64]:
+        """Net passages through periodic boundaries: `positions + crossings * box` is unwrapped."""
+        if not self._box.periodic.any():
+            return np.zeros(self._shape, np.int64)
+        if self._apparatus is None:
+            raise AttributeError("in a bare box, crossings need DSMC(..., count_crossings=True)")
+        return self._traced()[1].crossings.astype(np.int64)
+
+    @property
+    def dissipated(self) -> float:
+        return self.weight * float(self._tallies.pair_totals[:, layout.DISSIPATED].sum())
 
     def profiles(self, axis: int | str, bins: int) -> Profiles:
         """Density, velocity and temperature now, in `bins` slabs. Add samples with `+`."""
         return profiles(self.state, axis, bins, self.weight)
 
-    def _given_to_walls(self) -> Floats:
-        self._stepper.fetch_tallies()
+    def _given_to_walls(self) -> tuple[Floats, Floats]:
         tally = self._tallies.wall_totals.sum(axis=0)
         if not self._box.periodic.all():
             for _ in self._pieces(tally):
                 pass
-        return self.weight * tally
-
-    @property
-    def wall_momentum(self) -> Floats:
-        return self._given_to_walls()[:, :, : layout.ENERGY]
-
-    @property
-    def wall_energy(self) -> Floats:
-        return self._given_to_walls()[:, :, layout.ENERGY]
+        tally *= self.weight
+        return tally[:, :, : layout.ENERGY], tally[:, :, layout.ENERGY]
 
     @property
     def collisions(self) -> int:
@@ -330,13 +411,11 @@ class DSMC(Engine):
     @property
     def virial(self) -> float:
         """0, as partners meet at a point in Boltzmann's gas. `pair_diagnostics` measures it."""
-        self._stepper.fetch_tallies()
         return self.weight * float(self._tallies.pair_totals[:, layout.VIRIAL].sum())
 
     @property
     def diagnostics(self) -> Diagnostics:
         """How the choice of pairs has gone so far."""
-        self._stepper.fetch_tallies()
         totals = self._tallies.pair_totals.sum(axis=0).tolist()
         accepted, repeats, distance = int(totals[layout.ACCEPTED]), None, None
         if len(self._gas.labels) > layout.LAST_PARTNER:
@@ -345,19 +424,21 @@ class DSMC(Engine):
         candidates, overruns = int(totals[layout.CANDIDATES]), int(totals[layout.OVERRUNS])
         return Diagnostics(candidates, accepted, overruns, repeats, distance)
 
-    def reverse(self) -> None:
+    def _reverse(self) -> None:
         dimensions = self._gas.dimensions
         with uninterrupted():
             self._catch_up()
             self._gas.table[dimensions : 2 * dimensions] *= -1
 
     def _displace(self, index: int, offset: Floats) -> None:
-        sides = self._box.sides
-        position = self.state.positions[index] + offset
-        position = np.where(self._box.periodic, position % sides, position)
+        state = self.state
+        sides, unwrapped = state.box, state.positions[index] + offset
+        position = np.where(self._box.periodic, unwrapped % sides, unwrapped)
         if not np.all((position >= 0) & (position <= sides)):
             raise ValueError(f"the particle in {describe_row(index)} would be outside the box")
         slot = np.argmax(self._gas.labels[layout.IDENTITY] == index)
         with uninterrupted():
             self._catch_up()
             self._gas.table[: len(sides), slot] = position
+            if self._crossings is not None and len(self._crossings):
+                self._crossings[index] += np.rint((unwrapped - position) / sides).astype(np.int32)

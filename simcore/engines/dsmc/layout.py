@@ -28,7 +28,7 @@ STREAM_FROM = 200_000  # more outgrow the third too, and are loaded in order, ah
 
 MASS, RADIUS = -2, -1  # the last rows of a mixture's table
 IDENTITY, LAST_PARTNER = 0, 1  # rows of the labels
-CANDIDATES, ACCEPTED, OVERRUNS, REPEATS, DISTANCE, VIRIAL = range(6)  # columns of the pair tally
+CANDIDATES, ACCEPTED, OVERRUNS, REPEATS, DISTANCE, VIRIAL, DISSIPATED = range(7)  # of pair tallies
 ENERGY = -1  # the last column of the wall tally; the others hold momentum
 OUTSIDE = 2**32 - 1  # in place of a cell's number: -1, without its sign
 
@@ -67,6 +67,7 @@ class Model(NamedTuple):
     omega: float
     alpha: float
     temperature: float  # at which the radii hold
+    restitution: float
 
 
 class Index(NamedTuple):
@@ -142,7 +143,7 @@ def new_gas(
 def new_tallies(count: int, dimensions: int) -> Tallies:
     blocks = min(-(-count // PARTICLES_PER_BLOCK), MAX_BLOCKS)
     return Tallies(
-        np.zeros((blocks, dimensions, 2, dimensions + 1)), np.zeros((blocks, VIRIAL + 1))
+        np.zeros((blocks, dimensions, 2, dimensions + 1)), np.zeros((blocks, DISSIPATED + 1))
     )
 
 

@@ -10,7 +10,6 @@ from simcore import limits
 from simcore.engines.dsmc.resolution import ADAPTIVE
 
 SCHEMES = ("ntc", "majorant")
-DEVICES = ("cpu", "cuda")
 
 
 def _is_count(value: Any) -> bool:
@@ -34,14 +33,6 @@ def threads(value: Any) -> int:
         raise ValueError(f"threads must be a whole number of 1 or more, not {value!r}")
     limits.require_at_most("threads", int(value), limits.THREADS)
     return int(value)
-
-
-def device(value: Any, threads: int) -> str:
-    if value not in DEVICES:
-        raise ValueError(f"unknown device {value!r}: choose one of {', '.join(DEVICES)}")
-    if value == "cuda" and threads != 1:
-        raise ValueError('threads must be 1 with device "cuda": one core drives the GPU')
-    return str(value)
 
 
 def subcells(value: Any) -> int:

@@ -1,4 +1,4 @@
-"""How many pairs a cell tries, and a pair's entries in the table. For every device."""
+"""How many pairs a cell tries, and a pair's entries in the table."""
 
 import math
 
@@ -9,11 +9,9 @@ from simcore.engines.dsmc.layout import (
     Gas,
     Stream,
 )
-from simcore.engines.dsmc.scattering import (
-    Vector,
-)
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.random import uniform
+from simcore.engines.kernels.vectors import Vector
 
 POISSON_PIECE = 64.0  # a larger mean is drawn in pieces, or exp(-mean) would underflow
 

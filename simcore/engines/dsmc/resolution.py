@@ -78,10 +78,19 @@ def demands_of(
         gaps.append(gas.box[axis] / LENGTHS_PER_GAP)
         sliding = gas.mass * sum(part * part for part in velocity) / dimensions
         hottest_wall = max(hottest_wall, temperature + sliding)
+    hottest_wall = max([hottest_wall, *setup.temperatures])
     if reference_temperature and (actual := gas.thermal_temperature or hottest_wall):
         free_path *= (actual / reference_temperature) ** (omega - 0.5)  # hot molecules are smaller
 
     hottest = max(gas.temperature, hottest_wall)
+    if setup.gravity:  # a fall through the box heats the gas, which then thins out with height
+        drop = sum(abs(pull) * side for pull, side in zip(setup.gravity, gas.box, strict=True))
+        hottest = max(hottest, gas.mass * drop / (dimensions + 2))
+        gaps.append(hottest / (gas.mass * math.hypot(*setup.gravity)))
+    for axis, piston in setup.pistons.items():
+        squeeze = max(gas.box[axis] / (piston.stop_at or math.inf), 1.0)
+        hottest = hottest * squeeze ** (2 / dimensions) + gas.mass * piston.speed**2
+        gaps += [gas.box[axis] / LENGTHS_PER_GAP / squeeze, free_path / squeeze]
     speed = kinetic.mean_relative_speed(hottest, gas.mass, dimensions) / math.sqrt(2)
     if not (0 < free_path < math.inf and speed < math.inf):
         raise ValueError("the weight, sizes or speeds are too extreme for double precision")

@@ -1,7 +1,6 @@
-"""What happens to one pair. Vectors are triples, whose last element is 0 in 2D."""
+"""What happens to one pair."""
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +9,9 @@ from simcore.engines.dsmc.layout import Model, Stream
 from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.random import fill_with_bits, uniform
-
-Vector: TypeAlias = tuple[float, float, float]
+from simcore.engines.kernels.vectors import Vector, dot
 
 DISK = 1 << 31
-
-
-@inline
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @inline

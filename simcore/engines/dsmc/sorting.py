@@ -18,6 +18,7 @@ from simcore.engines.dsmc.layout import (
     Worker,
     block_start,
 )
+from simcore.engines.dsmc.rooms import Rooms, find_rooms
 from simcore.engines.dsmc.team import meet
 from simcore.engines.kernels.instructions import eight_at, prefetch
 from simcore.engines.kernels.jit import inline, kernel
@@ -40,6 +41,7 @@ def round_up(abridged: np.uint32) -> float:
 def move_and_count(
     gas: Gas,
     box: Box,
+    rooms: Rooms | None,
     index: Index,
     tallies: Tallies,
     worker: Worker,
@@ -56,6 +58,8 @@ def move_and_count(
         for begin in range(block_start(block, blocks, count), block_end, CHUNK):
             cells = index.cell[begin : min(begin + CHUNK, block_end)]
             fly(gas, box, worker, begin, cells, duration, key, 0, tallies.wall_totals[block])
+            if rooms is not None:
+                find_rooms(gas, box, rooms, begin, cells)
             enrol_chunk(gas, census, begin, cells, index.rank[begin:], worker.speed_squared)
 
 

@@ -15,8 +15,6 @@ from simcore.model.setup import Setup
 from simcore.model.values import Count, Keys, Positive
 from simcore.theory.scales import Scales
 
-_SECONDS_PER_GPU_STEP = 5e-4  # however small the gas
-
 
 class Options(Keys):
     scheme: Literal["ntc", "majorant"] = Field(
@@ -43,9 +41,6 @@ class Options(Keys):
     )
     threads: Count = Field(
         1, le=limits.THREADS, description="`dsmc`: cores per job. Results do not depend on it."
-    )
-    device: Literal["cpu", "cuda"] = Field(
-        "cpu", description="`dsmc`: where the steps are taken. `cuda` is an NVIDIA GPU."
     )
 
 
@@ -81,9 +76,7 @@ class _Spec(Spec[Options]):
     label = "DSMC"
     options = Options
     neutral = ("threads",)
-    features = frozenset(
-        {Feature.SPHERES, Feature.PERIODIC, Feature.MIXTURE, Feature.DIFFUSE_WALLS}
-    )
+    features = frozenset(Feature) - {Feature.COLLISION_LIST}
     hard = False
     revisions = (
         Revision(
@@ -97,16 +90,22 @@ class _Spec(Spec[Options]):
         for key in ("omega", "alpha"):
             if scales.dimensions == 2 and getattr(options, key) != Options.default(key):
                 raise RecipeError(key, "needs dimensions: 3")
-        if options.device == "cuda" and options.threads != 1:
-            raise RecipeError("threads", "must be 1 with device: cuda, as one core drives the GPU")
         if options.cell_size is not None:
             cells = math.prod(max(side / options.cell_size, 1) for side in scales.box)
             if cells > limits.CELLS:
                 raise RecipeError("cell_size", f"gives cells past the limit of {limits.CELLS:,}")
 
+    def check_setup(self, options: Options, setup: Setup) -> None:
+        if setup.restitution < 1 and options.omega != 0.5:
+            raise RecipeError(
+                "restitution", "a restitution below 1 needs hard particles: omega 0.5"
+            )
+
     def doubts(self, options: Options, scales: Scales, setup: Setup) -> list[str]:
         """A sentence for each way in which the cells or the step distort transport."""
-        return doubts.sentences(estimate(options, scales, setup), between_plates=setup.driven)
+        return doubts.sentences(
+            estimate(options, scales, setup), between_plates=setup.driven and setup.bare
+        )
 
     def softening(self, options: Options, start: float, temperature: float) -> float:
         reference = options.reference_temperature or start
@@ -120,12 +119,8 @@ class _Spec(Spec[Options]):
 
     def cost(self, options: Options, scales: Scales) -> float:
         steps = 0.0 if options.time_step is None else scales.particles / options.time_step / 10
-        work = max(scales.event_rate, steps) * self.seconds_per_collision(options, scales.particles)
-        if options.device == "cpu":
-            return work
-        flight = min(scales.collision_time, scales.crossing_time)
-        step = options.time_step or flight / resolution.STEPS_PER_LENGTH
-        return max(work, _SECONDS_PER_GPU_STEP / step)
+        seconds = self.seconds_per_collision(options, scales.particles)
+        return max(scales.event_rate, steps) * seconds
 
 
 SPEC = _Spec()

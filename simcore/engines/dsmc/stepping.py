@@ -14,12 +14,15 @@ from simcore.engines.dsmc.layout import (
     Model,
     Tallies,
     Worker,
+    block_start,
     branch,
     new_worker,
 )
+from simcore.engines.dsmc.rooms import Rooms, follow_pistons
 from simcore.engines.dsmc.sorting import allot_places, list_members, move_and_count, reorder
 from simcore.engines.dsmc.team import claim, meet, new_arrivals, together
-from simcore.engines.kernels.jit import kernel
+from simcore.engines.dsmc.tracing import Course, finish, trace_block
+from simcore.engines.kernels.jit import inline, kernel
 
 REORDER_FROM = 20_000  # particles; fewer fit the second-level cache in any order
 REORDER_EVERY = 16  # steps
@@ -45,13 +48,25 @@ def step_keys(leg: Leg, step: int) -> tuple[np.uint64, np.uint64]:
 
 @kernel
 def take_steps(
-    gas: Gas, box: Box, model: Model, index: Index, tallies: Tallies, worker: Worker, leg: Leg
+    gas: Gas,
+    box: Box,
+    model: Model,
+    course: Course | None,
+    rooms: Rooms | None,
+    index: Index,
+    tallies: Tallies,
+    worker: Worker,
+    leg: Leg,
 ) -> None:
     """One worker's share of a leg."""
     blocks, own = len(index.claims), worker.end_block - worker.first_block
     for step in range(leg.first_step, leg.end_step):
         flight_key, collision_key = step_keys(leg, step)
-        move_and_count(gas, box, index, tallies, worker, leg.duration, flight_key)
+        straight = leg.duration
+        if course is not None and rooms is not None:
+            _trace_share(gas, box, course, rooms, worker, leg.duration, flight_key)
+            straight = 0.0
+        move_and_count(gas, box, rooms, index, tallies, worker, straight, flight_key)
         meet(worker.arrivals, worker.number)
         if worker.number == 0:
             allot_places(index)
@@ -62,19 +77,42 @@ def take_steps(
             # Its own blocks, then those before them that slower workers have yet to reach.
             block = (worker.first_block + (turn if turn < own else own - turn - 1)) % blocks
             if claim(index.claims, block, worker.arrivals, worker.number):
-                collide(gas, box, model, index, tallies, worker, block, collision_key)
+                collide(gas, box, model, rooms, index, tallies, worker, block, collision_key)
         meet(worker.arrivals, worker.number)
         # After step 0 too, as the particles may come in any order.
         if len(index.members) >= REORDER_FROM and step % REORDER_EVERY == 0:
             reorder(gas, index, worker)
 
 
+@inline
+def _trace_share(
+    gas: Gas, box: Box, course: Course, rooms: Rooms, worker: Worker, time: float, key: np.uint64
+) -> None:
+    blocks, count = len(course.apparatus.given), gas.table.shape[1]
+    for block in range(worker.first_block, worker.end_block):
+        begin, end = block_start(block, blocks, count), block_start(block + 1, blocks, count)
+        trace_block(gas, course, worker.stream, time, key, block, begin, end)
+    if course.pistons:  # and so the worker is alone
+        finish(gas, course, worker.stream, time, key)
+        follow_pistons(box, course.apparatus, rooms)
+
+
 class Stepper:
     """Takes steps: a flight, a sort into cells, collisions. Its own arrays are all scratch."""
 
-    def __init__(self, gas: Gas, box: Box, model: Model, tallies: Tallies, threads: int) -> None:
-        count, cells, blocks = gas.table.shape[1], int(box.cells.prod()), len(tallies.pair_totals)
-        useful = max(1, count // PARTICLES_PER_THREAD)
+    def __init__(
+        self,
+        gas: Gas,
+        box: Box,
+        model: Model,
+        tallies: Tallies,
+        threads: int,
+        course: Course | None,
+        rooms: Rooms | None,
+    ) -> None:
+        count, blocks = gas.table.shape[1], len(tallies.pair_totals)
+        cells = len(rooms.crowding) if rooms else int(box.cells.prod())
+        useful = 1 if course and course.pistons else max(1, count // PARTICLES_PER_THREAD)
         team = min(threads, useful, blocks, max(2, CENSUS_PER_PARTICLE * count // cells))
         arrivals = new_arrivals(team)
         self.workers = [new_worker(k, arrivals, blocks, model.subcells != 1) for k in range(team)]
@@ -89,7 +127,7 @@ class Stepper:
             members=np.empty(count, np.uint32),
             claims=np.zeros(blocks, np.int64),
         )
-        self._take_steps = partial(take_steps, gas, box, model, index, tallies)
+        self._take_steps = partial(take_steps, gas, box, model, course, rooms, index, tallies)
 
     def prepare(self, leg: Leg) -> None:
         """Compile the kernels, or load them, by taking no step."""

@@ -1,6 +1,6 @@
 """The EDMD class: it owns the memory that the kernels work on, and calls them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -21,14 +21,17 @@ from simcore.engines.edmd.layout import (
 from simcore.engines.edmd.neighbours import Neighbours, fill_lists, new_anchors
 from simcore.engines.edmd.prefetching import worth_prefetching
 from simcore.engines.edmd.records import COLLISION, LEDGER, PLAN, Gas, Tallies, read_out
+from simcore.engines.kernels.apparatus import Apparatus, carry_faces
 from simcore.engines.kernels.calendar import new_calendar
 from simcore.engines.kernels.lanes import WIDTH, aligned_zeros
 from simcore.engines.kernels.legality import displaced, require_legal
+from simcore.engines.kernels.obstacles import triple
 from simcore.engines.kernels.random import new_stream
 from simcore.engines.kernels.walls import wall_table
 from simcore.errors import JammedError
-from simcore.model.setup import Wall
+from simcore.model.obstacles import Obstacle
 from simcore.model.state import Floats, State
+from simcore.model.surfaces import Piston, Wall
 from simcore.storage.checkpoints import Snapshot
 
 _EVENTS_PER_CALL = 400_000  # a fraction of a second, after which Python can see Ctrl-C
@@ -55,7 +58,8 @@ _STORED_LEDGER = {
 class EDMD(Engine):
     """Event-driven molecular dynamics of hard disks or spheres: exact up to round-off, and fast.
 
-    `walls` makes walls diffuse (see `Wall`), and `seed` seeds what they emit.
+    `walls` has a `Wall` or a `Piston` for some faces, and `obstacles` a `Circle` or an `Outline`
+    for some names. `restitution` is that of pairs. `seed` seeds what diffuse surfaces emit.
 
     >>> from simcore import State
     >>> sim = EDMD(State([[2, 5], [7, 5]], [[1, 0], [-1, 0]], box=10.0))
@@ -71,10 +75,21 @@ class EDMD(Engine):
     _most_neighbours = 2 * WIDTH
 
     def __init__(
-        self, state: State, *, walls: Mapping[str, Wall] | None = None, seed: int = 1
+        self,
+        state: State,
+        *,
+        walls: Mapping[str, Wall | Piston] | None = None,
+        gravity: Sequence[float] | None = None,
+        restitution: float = 1.0,
+        obstacles: Mapping[str, Obstacle] | None = None,
+        seed: int = 1,
     ) -> None:
-        super().__init__(state, walls=walls)
+        super().__init__(
+            state, walls=walls, gravity=gravity, restitution=restitution, obstacles=obstacles
+        )
         require_legal(state)
+        if not self._setup.bare:
+            self._install(state)
         count, dimensions = self._shape
         self._sides, self._periodic = np.array(state.box), np.array(state.periodic)
         self._walls = wall_table(self._setup, dimensions)
@@ -110,23 +125,41 @@ class EDMD(Engine):
     def _since_epoch(self) -> float:
         return float((self.time - self._ledger["epoch"]) - self._ledger["epoch_remainder"])
 
-    @property
-    def state(self) -> State:
+    def _state(self) -> State:
         gas, (positions, velocities) = self._gas, np.empty((2, *self._shape))
+        sides = self._sides
+        if self._setup.pistons:
+            sides = self._apparatus_now().high_faces["position"].copy()
         read_out(
             gas.paths,
             gas.plans,
-            self._sides,
+            sides,
             self._periodic,
             self._since_epoch,
+            triple(self._setup.gravity or (0, 0)),
             positions,
             velocities,
         )
         radius, mass = self._by_label(gas.radius), self._by_label(gas.mass)
-        return State.unchecked(positions, velocities, radius, self._sides, mass, self._periodic)
+        return State.unchecked(positions, velocities, radius, sides, mass, self._periodic)
 
     def _positions(self) -> Floats:
-        return self._origins + self._velocities * self._since_epoch
+        time = self._since_epoch
+        fall = 0.5 * np.array(self._setup.gravity or 0.0) * time * time
+        return self._origins + self._velocities * time + fall
+
+    def _apparatus_now(self) -> Apparatus:
+        assert self._apparatus is not None
+        faces = self._apparatus.high_faces.copy()
+        carry_faces(faces, self._since_epoch)
+        return self._apparatus._replace(high_faces=faces)
+
+    def _move_pistons(self, positions: Floats, velocities: Floats) -> None:
+        assert self._apparatus is not None
+        self._move_epoch(self._since_epoch)
+        faces = self._apparatus.high_faces
+        faces["position"], faces["velocity"] = positions, velocities
+        self._rebuild()
 
     def _wrap(self, positions: Floats) -> NDArray[np.int32]:
         """Bring `positions` into the box, in place. Returns the periodic boundaries so crossed."""
@@ -153,13 +186,8 @@ class EDMD(Engine):
     def virial(self) -> float:
         return float(self._ledger["virial"])
 
-    @property
-    def wall_momentum(self) -> Floats:
-        return self._tallies.wall_momentum.copy()
-
-    @property
-    def wall_energy(self) -> Floats:
-        return self._tallies.wall_energy.copy()
+    def _given_to_walls(self) -> tuple[Floats, Floats]:
+        return self._tallies.wall_momentum.copy(), self._tallies.wall_energy.copy()
 
     @property
     def crossings(self) -> NDArray[np.int64]:
@@ -184,9 +212,12 @@ class EDMD(Engine):
 
     def _advance(self, duration: Fraction) -> None:
         end = self._time + duration
+        most = _EVENTS_PER_CALL // 8 if self._setup.pistons else _EVENTS_PER_CALL
         try:
-            while not self._run_a_while(float(end)):
-                pass
+            while not self._run_a_while(float(end), most):
+                if self._setup.pistons:
+                    self._time = min(max(self._time, Fraction(self._last_event)), end)
+                    self._require_room(end)
         except BaseException:
             self._time = min(max(self._time, Fraction(self._last_event)), end)
             raise
@@ -213,12 +244,15 @@ class EDMD(Engine):
         first, start = int(ledger["events"]), self._last_event
         prefetching = worth_prefetching(self._shape[0], self._shape[1], bool(self._layout.skin))
         outcome = events.run(
-            self._gas, self._box, self._grid, self._neighbours, self._calendar, self._tallies,
-            self._growth, prefetching or None,
+            self._gas, self._box, self._grid, self._neighbours, self._apparatus, self._calendar,
+            self._tallies, self._growth, prefetching or None,
             end, min(first + most, self._rebuild_after),
         )  # fmt: skip
         if outcome == events.CELL_FULL:
             self._fill_grid()
+        elif outcome == events.OUTGROWN:
+            self._move_epoch(0.0)
+            self._rebuild()
         elif outcome == events.PAUSED and first > 4 * self._shape[0]:
             self._require_progress(int(ledger["events"]) - first, self._last_event - start)
         return outcome == events.ARRIVED
@@ -233,7 +267,7 @@ class EDMD(Engine):
             busy = plans["label"][plans["deflected"] > self._ledger["events"] - 1000]
             raise JammedError(self._last_event, busy[:8].tolist())
 
-    def reverse(self) -> None:
+    def _reverse(self) -> None:
         self._move_epoch(self._since_epoch)
         self._velocities[:] = -self._velocities
         self._rebuild()
@@ -253,6 +287,13 @@ class EDMD(Engine):
         ledger = self._ledger
         for origins, velocities in zip(self._origins.T, self._velocities.T, strict=True):
             origins += velocities * by
+        if self._apparatus is not None:
+            gravity = np.array(self._setup.gravity or 0.0)
+            self._origins[:] += 0.5 * gravity * by * by
+            self._velocities[:] += gravity * by
+            carry_faces(self._apparatus.high_faces, by)
+            self._apparatus.high_faces["struck"] = 0
+            self._sides = self._apparatus.high_faces["position"].copy()
         self._tallies.crossings[self._gas.plans["label"]] += self._wrap(self._origins)
         epoch = Fraction(ledger["epoch"]) + Fraction(ledger["epoch_remainder"]) + Fraction(by)
         ledger["epoch"] = float(epoch)
@@ -264,7 +305,11 @@ class EDMD(Engine):
         """Choose cells, put the particles in spatial order, and have every event predicted."""
         gas = self._gas
         self._layout = choose_layout(
-            self._origins, gas.radius, self._sides, self._periodic, self._may_list
+            self._origins,
+            gas.radius,
+            self._sides,
+            self._periodic,
+            self._may_list and self._setup.bare,
         )
         widths = self._sides / self._layout.counts
         place = np.zeros(self._shape[0], np.int64)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from simcore.engines.edmd.apparatus import FIRST_TARGET, has_outgrown, hit_surface
 from simcore.engines.edmd.cells import Grid, enter, shift
 from simcore.engines.edmd.neighbours import STRAYS, Neighbours, add_near, anchor_of, drop_distant
 from simcore.engines.edmd.prediction import plan_earliest, predict
@@ -13,20 +14,22 @@ from simcore.engines.edmd.records import (
     Box,
     Gas,
     Tallies,
-    Vector,
     boundary_of,
+    motion_of,
     path_of,
     row_length,
     separation,
     set_path,
     value_of,
 )
+from simcore.engines.kernels.apparatus import Apparatus, carry_faces, restitute
 from simcore.engines.kernels.calendar import NOBODY, Calendar, close_window, pop
 from simcore.engines.kernels.instructions import pick, signed
 from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.vectors import Vector, plus
 from simcore.engines.kernels.walls import TEMPERATURE, emitted_velocity
 
-ARRIVED, PAUSED, CELL_FULL = range(3)
+ARRIVED, PAUSED, CELL_FULL, OUTGROWN = range(4)
 UNPLANNED = -13  # in place of a partner, and below every `face_code`: only predict
 
 
@@ -36,6 +39,7 @@ def run(
     box: Box,
     grid: Grid,
     neighbours: Neighbours | None,
+    apparatus: Apparatus | None,
     calendar: Calendar,
     tallies: Tallies,
     growth: float | None,
@@ -63,8 +67,10 @@ def run(
         j, other = signed(plan.partner), NOBODY
         if j >= 0:
             if gas.plans[np.uint32(j)].deflected <= plan.planned:  # else j has since turned away
-                collide(gas, box, tallies, growth, i, j)
+                collide(gas, box, apparatus, tallies, growth, i, j)
                 other = j
+        elif apparatus is not None and j <= FIRST_TARGET:
+            hit_surface(gas, box, apparatus, tallies, i, FIRST_TARGET - j)
         elif j != UNPLANNED:
             axis, side, wall = boundary_of(j)
             if wall and j != STRAYS:
@@ -74,22 +80,32 @@ def run(
                 close_window(calendar)
                 ledger.events -= 1  # the prediction that is still owed takes this event's number
                 return CELL_FULL
-        predicted = predict(gas, box, grid, neighbours, ledger, growth, i)
+        predicted = predict(gas, box, grid, neighbours, apparatus, ledger, growth, i)
         if other != NOBODY:  # in this order, the processor works on both predictions at once
-            theirs = predict(gas, box, grid, neighbours, ledger, growth, other)
+            theirs = predict(gas, box, grid, neighbours, apparatus, ledger, growth, other)
             plan_earliest(gas, calendar, ledger, other, theirs)
         plan_earliest(gas, calendar, ledger, i, predicted)
 
         if ledger.events == next_epoch:
-            _start_epoch(gas, box, calendar, ledger, growth)
+            _start_epoch(gas, box, apparatus, calendar, ledger, growth)
             next_epoch += epoch_events
+            if apparatus is not None and has_outgrown(box, apparatus):
+                return OUTGROWN
         if ledger.logged == len(tallies.log) and ledger.logged > 0:
             break
     return PAUSED
 
 
 @inline
-def collide(gas: Gas, box: Box, tallies: Tallies, growth: float | None, i: int, j: int) -> None:
+def collide(
+    gas: Gas,
+    box: Box,
+    apparatus: Apparatus | None,
+    tallies: Tallies,
+    growth: float | None,
+    i: int,
+    j: int,
+) -> None:
     """Reverse the relative velocity of `i` and `j` along their line of centres."""
     ledger = tallies.ledger[0]
     v_i, v_j = path_of(gas, box, i)[1], path_of(gas, box, j)[1]
@@ -101,16 +117,19 @@ def collide(gas: Gas, box: Box, tallies: Tallies, growth: float | None, i: int, 
         scale += abs(r[axis]) * (abs(v_i[axis]) + abs(v_j[axis]))
     if growth is not None:
         rv -= math.sqrt(rr) * growth * (value_of(gas.radius, i) + value_of(gas.radius, j))
-    # A pair must part fast enough to survive rounding, or it would collide again at once.
-    push = (max(abs(rv), 2.0**-50 * scale) - rv) / rr
     mass_i, mass_j = value_of(gas.mass, i), value_of(gas.mass, j)
     share_i = share_j = 0.5
     if len(gas.mass) > 1:
         share_i, share_j = mass_j / (mass_i + mass_j), mass_i / (mass_i + mass_j)
+    plan_i, plan_j, parting = gas.plans[np.uint32(i)], gas.plans[np.uint32(j)], abs(rv)
+    if apparatus is not None and len(apparatus.last_contact):
+        energy, time = 0.5 * mass_i * share_i * rv * rv / rr, ledger.epoch + ledger.now
+        parting *= restitute(apparatus, plan_i.label, plan_j.label, time, energy)
+    # A pair must part fast enough to survive rounding, or it would collide again at once.
+    push = (max(parting, 2.0**-50 * scale) - rv) / rr
     _deflect(gas, box, i, r, -share_i * push, ledger.now)
     _deflect(gas, box, j, r, share_j * push, ledger.now)
 
-    plan_i, plan_j = gas.plans[np.uint32(i)], gas.plans[np.uint32(j)]
     plan_i.deflected = plan_j.deflected = ledger.events
     ledger.collisions += 1
     ledger.virial += mass_i * share_i * push * rr
@@ -143,13 +162,8 @@ def _apart(gas: Gas, box: Box, time: float, i: int, j: int, axis: int) -> float:
 def _deflect(gas: Gas, box: Box, i: int, direction: Vector, factor: float, time: float) -> None:
     """Add to a velocity, and move the path's origin so that the position at `time` stays."""
     origin, velocity = path_of(gas, box, i)
-    change = _plus((-0.0, -0.0, -0.0), direction, factor)
-    set_path(gas, box, i, _plus(origin, change, -time), _plus(velocity, change, 1.0))
-
-
-@inline
-def _plus(a: Vector, b: Vector, factor: float) -> Vector:
-    return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
+    change = plus((-0.0, -0.0, -0.0), direction, factor)
+    set_path(gas, box, i, plus(origin, change, -time), plus(velocity, change, 1.0))
 
 
 @inline
@@ -226,13 +240,25 @@ def _change_cell(
 
 
 @inline
-def _start_epoch(gas: Gas, box: Box, calendar: Calendar, ledger: Any, growth: float | None) -> None:
+def _start_epoch(
+    gas: Gas,
+    box: Box,
+    apparatus: Apparatus | None,
+    calendar: Calendar,
+    ledger: Any,
+    growth: float | None,
+) -> None:
     """Count time from now on, so that a long run loses no digits."""
     now = ledger.now
     for i in range(len(gas.plans)):
         origin, velocity = path_of(gas, box, i)
-        set_path(gas, box, i, _plus(origin, velocity, now), velocity)
+        place = plus(origin, velocity, now)
+        if apparatus is not None:
+            place, velocity = motion_of(gas, box, apparatus, i, now)
+        set_path(gas, box, i, place, velocity)
         calendar.due[i] -= now
+    if apparatus is not None:
+        carry_faces(apparatus.high_faces, now)
     close_window(calendar)
     if growth is not None:
         ledger.size += growth * now

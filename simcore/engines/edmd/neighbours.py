@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcore.engines.edmd.cells import Grid, Lists, add, cell_at, remove, remove_at
-from simcore.engines.edmd.records import Box, Gas, Vector, nearest_image, path_of, value_of
+from simcore.engines.edmd.records import Box, Gas, nearest_image, path_of, value_of
 from simcore.engines.kernels.instructions import element, first_set, last_set, pick, signed
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.lanes import (
@@ -22,6 +22,7 @@ from simcore.engines.kernels.lanes import (
     mask_bits,
     spread,
 )
+from simcore.engines.kernels.vectors import Vector
 from simcore.model.state import Floats
 
 STRAYS = -14  # in place of a partner: the particle reaches the end of its skin

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from simcore.engines.edmd.apparatus import cell_faces, or_surface
 from simcore.engines.edmd.cells import (
     FACE,
     FACE_CODE,
@@ -22,6 +23,7 @@ from simcore.engines.edmd.cells import (
 )
 from simcore.engines.edmd.neighbours import STRAYS, Neighbours, time_to_stray
 from simcore.engines.edmd.records import Box, Gas, path_of, separation, value_of
+from simcore.engines.kernels.apparatus import Apparatus
 from simcore.engines.kernels.calendar import Calendar, schedule
 from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import inline
@@ -44,6 +46,7 @@ def predict(
     box: Box,
     grid: Grid,
     neighbours: Neighbours | None,
+    apparatus: Apparatus | None,
     ledger: Any,
     growth: float | None,
     i: int,
@@ -52,22 +55,27 @@ def predict(
 
     Each lane keeps its own earliest, so that no branch depends on a time.
     """
+    if apparatus is not None:
+        faces = cell_faces(gas, box, grid, apparatus, ledger.now, i)
+        nearest = _search_cells(gas, box, grid, ledger, growth, i, faces)
+        return or_surface(gas, box, apparatus, ledger.now, i, nearest)
     if neighbours is not None:
         best = spread(time_to_stray(gas, box, neighbours, ledger.now, i)), spread(STRAYS)
         if box.walled:
             delays, codes = _boundaries(gas, box, grid, ledger, growth, i)
             best = where(delays < best[0], delays, best[0]), where(delays < best[0], codes, best[1])
         return _search(gas, box, neighbours.near, ledger, growth, i, i, best)
-    if neighbours is None:  # said twice, so that numba compiles only one of the two
-        return _predict_in_cells(gas, box, grid, ledger, growth, i)
+    if neighbours is None and apparatus is None:  # said twice, so that numba compiles only one
+        return _search_cells(
+            gas, box, grid, ledger, growth, i, _boundaries(gas, box, grid, ledger, growth, i)
+        )
 
 
 @inline
-def _predict_in_cells(
-    gas: Gas, box: Box, grid: Grid, ledger: Any, growth: float | None, i: int
+def _search_cells(
+    gas: Gas, box: Box, grid: Grid, ledger: Any, growth: float | None, i: int, best: Any
 ) -> tuple[Any, Any]:
     plan = gas.plans[np.uint32(i)]
-    best = _boundaries(gas, box, grid, ledger, growth, i)
     if plan.reach == 0:
         return _search(
             gas, box, grid.lists, ledger, growth, i, cell_at(grid, plan, (0, 0, 0)), best

@@ -1,7 +1,8 @@
 """How the engine lays a gas out in memory.
 
 A particle's path is a straight line, `origin + velocity * t`, where t counts from a recent epoch.
-So nothing moves between collisions, and a disk takes half a cache line.
+So nothing moves between collisions, and a disk takes half a cache line. Under gravity that holds in
+a frame that has been falling freely since the epoch, so pairs need not know of it.
 """
 
 from typing import Any, NamedTuple
@@ -9,16 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from simcore.engines.kernels.apparatus import Apparatus
 from simcore.engines.kernels.instructions import element
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.lanes import store_four
+from simcore.engines.kernels.vectors import Vector, flown, plus
 from simcore.model.state import Floats
-
-Vector = tuple[float, float, float]  # the last is 0 in 2D
 
 PLAN = np.dtype(
     [
-        ("partner", "i4"),  # whom the next event is with; or a negative `face_code`
+        ("partner", "i4"),  # whom the next event is with; or a negative code, such as a `face_code`
         ("planned", "i4"),  # the event count when that was predicted
         ("deflected", "i4"),  # the event count when the velocity last changed
         ("reach", "i4"),  # how many cells a large particle covers on each side of its own
@@ -91,6 +92,15 @@ def path_of(gas: Gas, box: Box, i: int) -> tuple[Vector, Vector]:
 
 
 @inline
+def motion_of(
+    gas: Gas, box: Box, apparatus: Apparatus, i: int, now: float
+) -> tuple[Vector, Vector]:
+    """The position and the velocity of particle `i`, in the frame of the box."""
+    origin, velocity = path_of(gas, box, i)
+    return flown(origin, velocity, apparatus.gravity, now), plus(velocity, apparatus.gravity, now)
+
+
+@inline
 def _vector(gas: Gas, box: Box, first: int) -> Vector:
     z = element(gas.paths, first + 2) if len(box.periods) == 3 else 0.0
     return element(gas.paths, first), element(gas.paths, first + 1), z
@@ -141,6 +151,7 @@ def read_out(
     sides: Floats,
     periodic: NDArray[np.bool_],
     time: float,
+    gravity: Vector,
     positions: Floats,
     velocities: Floats,
 ) -> None:
@@ -149,6 +160,9 @@ def read_out(
         for axis in range(len(sides)):
             velocity, side = paths[i, paths.shape[1] // 2 + axis], sides[axis]
             place = paths[i, axis] + velocity * time
+            pull = gravity[axis]
+            if pull != 0.0:
+                place, velocity = place + 0.5 * pull * time * time, velocity + pull * time
             if periodic[axis]:
                 place -= side if place > side else -side if place < 0.0 else 0.0
             positions[plans[i].label, axis] = min(max(place, 0.0), side)

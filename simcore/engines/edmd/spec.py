@@ -8,15 +8,7 @@ class _Spec(Spec[NoOptions]):
     class_name = "EDMD"
     label = "doubles"
     options = NoOptions
-    features = frozenset(
-        {
-            Feature.SPHERES,
-            Feature.PERIODIC,
-            Feature.MIXTURE,
-            Feature.DIFFUSE_WALLS,
-            Feature.COLLISION_LIST,
-        }
-    )
+    features = frozenset(Feature)
 
     def bytes_per_particle(self, options: NoOptions) -> float:
         return 600

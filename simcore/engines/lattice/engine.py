@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Self
 
@@ -24,8 +24,9 @@ from simcore.engines.lattice.world import (
     new_world,
 )
 from simcore.errors import JammedError
-from simcore.model.setup import Wall
+from simcore.model.obstacles import Obstacle
 from simcore.model.state import Floats, State, describe_row
+from simcore.model.surfaces import Piston, Wall
 from simcore.storage.checkpoints import Snapshot
 
 _WORK_PER_BATCH = 5_000_000  # pairs examined between two chances for Ctrl-C
@@ -37,7 +38,7 @@ class Lattice(Engine):
     The longest side spans up to 2^`position_bits` lattice units, and a typical disk moves about
     2^`velocity_bits` of them per tick. Lower both for a deliberately coarse lattice. Each duration
     is rounded to whole ticks. Everything that goes in or comes out is in the units of `state`.
-    `walls` and `seed` are those of every engine: it refuses diffuse walls, and draws no number.
+    Its last five arguments are those of every engine: it refuses all but a bare box of mirrors.
 
     >>> sim = Lattice(State([[2, 5], [7, 5.3]], [[1, 0], [-1, 0.1]], radius=0.5, box=10.0))
     >>> start = sim.state
@@ -57,10 +58,15 @@ class Lattice(Engine):
         *,
         position_bits: int = 60,
         velocity_bits: int = 28,
-        walls: Mapping[str, Wall] | None = None,
+        walls: Mapping[str, Wall | Piston] | None = None,
+        gravity: Sequence[float] | None = None,
+        restitution: float = 1.0,
+        obstacles: Mapping[str, Obstacle] | None = None,
         seed: int = 1,
     ) -> None:
-        super().__init__(state, walls=walls)
+        super().__init__(
+            state, walls=walls, gravity=gravity, restitution=restitution, obstacles=obstacles
+        )
         _require_bits("position_bits", position_bits, 8, 60)
         _require_bits("velocity_bits", velocity_bits, 1, 36)
         require_legal(state)
@@ -114,8 +120,7 @@ class Lattice(Engine):
         high, low = self._world.tallies[row].tolist()
         return (high << 32) + low
 
-    @property
-    def state(self) -> State:
+    def _state(self) -> State:
         positions, velocities = self._integers()
         places = np.clip(np.ldexp(positions, self._length_power), 0.0, self._box)
         speeds = np.ldexp(velocities, self._speed_power)
@@ -142,16 +147,11 @@ class Lattice(Engine):
         diameter = math.ldexp(2 * self._frame.radius, self._length_power)
         return float(diameter * self._mass * math.ldexp(self._total(VIRIAL), self._speed_power))
 
-    @property
-    def wall_momentum(self) -> Floats:
+    def _given_to_walls(self) -> tuple[Floats, Floats]:
         momentum = np.zeros((2, 2, 2))
         for axis, side in np.ndindex(2, 2):
             momentum[axis, side, axis] = self._total(WALLS + 2 * axis + side)
-        return self._mass * np.ldexp(momentum, self._speed_power)
-
-    @property
-    def wall_energy(self) -> Floats:
-        return np.zeros((2, 2))
+        return self._mass * np.ldexp(momentum, self._speed_power), np.zeros((2, 2))
 
     def _advance(self, duration: Fraction) -> None:
         tick = Fraction(2) ** (self._length_power - self._speed_power)
@@ -176,7 +176,7 @@ class Lattice(Engine):
         until = min(goal - self._epoch, self._frame.last_tick)
         return events.run(self._world, self._frame, self._calendar, until, _WORK_PER_BATCH)
 
-    def reverse(self) -> None:
+    def _reverse(self) -> None:
         positions, velocities = self._integers()
         self._begin(self._ticks, positions, -velocities, self._world.tallies, incoming=True)
 

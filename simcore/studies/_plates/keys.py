@@ -1,7 +1,7 @@
 """The keys of a gas between two plates, and the box and resolution that follow from `knudsen`."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field
@@ -12,7 +12,8 @@ from simcore.config.steady import SteadyPoint
 from simcore.errors import RecipeError
 from simcore.measure.start import Arguments, Start
 from simcore.model.geometry import ball_volume
-from simcore.model.setup import Setup, Wall
+from simcore.model.setup import Setup
+from simcore.model.surfaces import Wall
 from simcore.model.values import Count, Positive
 from simcore.theory import kinetic
 from simcore.theory.scales import Scales
@@ -73,6 +74,7 @@ class Plates(SteadyPoint):
     bins: Count = Field(20, le=1000, description="Slabs across the gap, for the profiles.")
 
     budget: ClassVar[float] = math.inf
+    general_kind = "flow"
     own_gas_keys: ClassVar[tuple[str, ...]] = ("knudsen",)
     refused: ClassVar[dict[str, str]] = {
         key: f"cannot be chosen between plates: {reason}"
@@ -82,6 +84,7 @@ class Plates(SteadyPoint):
             "periodic": "they lie across y, and the other axes are periodic",
             "walls": "the plates are the only walls, and have keys of their own",
             "file": "the gas is made to fit `knudsen`",
+            "region": "the gas fills the gap",
             "species": "the Knudsen number and the ratios are defined for equal particles",
             "weight": "it follows from `knudsen`",
             "cell_size": "use `cells_per_free_path`",
@@ -97,8 +100,10 @@ class Plates(SteadyPoint):
         """The flux if the particles never met."""
         raise NotImplementedError
 
-    def setup(self, periodic: Sequence[bool]) -> Setup:
-        return Setup.of(periodic, dict(zip(("y_low", "y_high"), self.plates(), strict=True)))
+    def setup(self, scales: Scales) -> Setup:
+        walls = dict(zip(("y_low", "y_high"), self.plates(), strict=True))
+        rest = super().setup(scales)
+        return Setup.of(scales.periodic, walls, rest.gravity, rest.restitution, rest.obstacles)
 
     @property
     def number_density(self) -> float:

@@ -7,7 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from simcore.engines.base import Engine
-from simcore.measure.frames import PICTURED, read_frame
+from simcore.errors import PistonJamError
+from simcore.measure.frames import PICTURED, frame_times, read_frame, write_scenery
 from simcore.measure.job import Job
 from simcore.measure.journal import Values
 from simcore.model.geometry import AXES
@@ -20,6 +21,7 @@ _SNAPSHOTS = 5
 def run(job: Job[Keys]) -> None:
     point = job.point
     job.expect(point.replicates * point.duration)
+    write_scenery(job)
     for replicate in range(point.replicates):
         frames = _record(job, replicate)
         if point.export and replicate == 0:
@@ -34,16 +36,22 @@ def run(job: Job[Keys]) -> None:
 def _record(job: Job[Keys], replicate: int) -> Iterator[tuple[float, Values]]:
     """Write one replicate's tables, and give each frame as it is written."""
     point = job.point
-    times = _times(point.duration, point.frames)
+    times = frame_times(point.duration, point.frames)
     pictured = {}
     if replicate == 0:
         chosen = np.unique(np.linspace(0, len(times) - 1, _SNAPSHOTS).round().astype(int))
         pictured["snapshots"] = {times[index] for index in chosen}
-        pictured["film"] = set(_times(point.duration, point.film_frames))
+        pictured["film"] = set(frame_times(point.duration, point.film_frames))
     sim, now, wanted = job.start(replicate), Fraction(0), set(times)
     start = job.step(_totals, sim)
+    if job.setup.pistons:  # a jam must leave a frame
+        wanted.add(now)
     for time in sorted(wanted.union(*pictured.values())):
-        job.advance(sim, time - now)
+        try:
+            job.advance(sim, time - now)
+        except PistonJamError as jam:
+            job.warn(jam.remark)
+            return
         now = time
         for table in (table for table in pictured if time in pictured[table]):
             job.write(table, time=float(time), **job.step(read_frame, sim, PICTURED))
@@ -53,12 +61,6 @@ def _record(job: Job[Keys], replicate: int) -> Iterator[tuple[float, Values]]:
             drift = totals["energy"] / start["energy"] - 1 if start["energy"] else 0.0
             job.write("totals", replicate=replicate, time=float(time), **totals, energy_drift=drift)
             yield float(time), frame
-
-
-def _times(duration: float, frames: int) -> list[Fraction]:
-    if frames < 2 or duration == 0:
-        return [Fraction(duration)] * min(frames, 1)
-    return [Fraction(float(Fraction(duration) * frame / (frames - 1))) for frame in range(frames)]
 
 
 def _totals(sim: Engine) -> Values:
@@ -71,7 +73,10 @@ def _as_state(job: Job[Keys], frame: Values) -> State:
         np.column_stack([frame[axis] for axis in axes]),
         np.column_stack([frame[f"v{axis}"] for axis in axes]),
         radius=frame["radius"],
-        box=job.scales.box,
+        box=[
+            frame.get(f"box_{axis}", side) for axis, side in zip(axes, job.scales.box, strict=True)
+        ],
+        species=frame.get("species"),
         mass=frame["mass"],
         periodic=job.scales.periodic,
     )

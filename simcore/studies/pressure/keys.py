@@ -10,6 +10,7 @@ class Keys(SteadyPoint):
     """The pressure in equilibrium, fitted against temperature and set beside theory."""
 
     watched = ("pressure", "collision_rate")
+    general_kind = "flow"
 
     def least_duration(self, scales: Scales) -> float:
         return max(super().least_duration(scales), least_for_pressure(scales, self.replicates))

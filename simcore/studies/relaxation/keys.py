@@ -27,16 +27,13 @@ class Keys(Point):
     duration: Derived = derived("The time to run for. By default about 15 collisions per particle.")
     frames: Count = Field(61, ge=2, le=limits.FRAMES, description="Evenly spaced measuring times.")
 
+    general_kind = "transient"
+
     def derive(self, scales: Scales) -> dict[str, Any]:
         return {"duration": self.duration or tidy(15 * scales.collision_time)}
 
     def simulated_time(self, scales: Scales, settled: Self) -> float:
         return self.replicates * settled.duration
-
-    @property
-    def starts_even(self) -> bool:
-        """Whether there is no gradient to resolve."""
-        return self.file is None and self.placement != "corner" and self.walls is None
 
     def depends_on_transport(self, setup: Setup) -> bool:
         return not self.starts_even

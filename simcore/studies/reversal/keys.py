@@ -40,10 +40,12 @@ class Keys(Point):
         description="Evenly spaced measuring times each way, with both ends. A film needs 10.",
     )
 
+    general_kind = "transient"
     engines_at_once: ClassVar[int | None] = 6
     other_engines: ClassVar[tuple[str, ...]] = ("edmd",)  # for the Lyapunov exponent
     refused: ClassVar[dict[str, str]] = {
-        "walls": "a diffuse wall draws velocities at random, which no reversal can undo"
+        "walls": "a diffuse wall draws velocities at random, which no reversal can undo. "
+        "For other walls, use `kind: transient`"
     }
 
     def normalise(self) -> None:

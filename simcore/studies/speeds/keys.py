@@ -12,6 +12,7 @@ class Keys(SteadyPoint):
     """The distribution of speeds in equilibrium, tested against theory."""
 
     watched = ("mean_speed", "fourth_moment")
+    general_kind = "flow"
 
     def least_duration(self, scales: Scales) -> float:
         """Only collisions change speeds, and the test of their law needs independent batches."""

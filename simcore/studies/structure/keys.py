@@ -45,6 +45,7 @@ class Keys(SteadyPoint):
 
     # Near melting, order forgets its past far more slowly than anything else does.
     watched = ("contact_value", "collision_rate", "order", "local_order")
+    general_kind = "flow"
     revisions = (
         Revision(
             2,

@@ -15,8 +15,6 @@ from tests.engines.dsmc.gases import (
     rate_ratio,
 )
 
-pytestmark = pytest.mark.usefixtures("device")
-
 SCHEMES = ["ntc", "majorant"]
 
 

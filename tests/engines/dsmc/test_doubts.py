@@ -18,7 +18,7 @@ def scales_of(state, weight):
 def planned(**keys):
     (run,) = study_of(engine="dsmc", **keys).runs
     point, scales = run.task.settled(), run.task.start.scales
-    return point, scales, point.setup(scales.periodic)
+    return point, scales, point.setup(scales)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,6 @@ def planned(**keys):
         (2, 2, 1, 32, 2, 0.2),
     ],
 )
-@pytest.mark.usefixtures("device")
 def test_the_estimate_of_repeats_is_what_the_engine_counts(
     dimensions, axes, width, per_cell, subcells, step
 ):
@@ -81,7 +80,7 @@ def test_the_estimated_error_of_repeats_is_that_of_the_stress(run_study):
 def test_the_doubts_are_about_the_cells_and_step_that_the_engine_takes(keys):
     (run,) = study_of(kind="evolve", engine="dsmc", **keys).runs
     point, start = run.task.settled(), run.task.start
-    setup = point.setup(start.scales.periodic)
+    setup = point.setup(start.scales)
     sim = DSMC(start.state([1]), **dict(point.engine_options()), **setup.arguments())
     found = estimate(point, start.scales, setup)
     assert (found.cell_size, found.time_step) == pytest.approx((sim.cell_size, sim.time_step))

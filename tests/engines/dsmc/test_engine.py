@@ -12,7 +12,6 @@ from simcore.engines.dsmc import CoarseResolutionWarning
 from tests.engines.dsmc.gases import busy, engine, maxwellian, readings, unit_path_weight
 
 
-@pytest.mark.usefixtures("device")
 def test_reading_and_cutting_a_run_change_nothing():
     whole, cut = busy(), busy()
     whole.advance(1.25)
@@ -23,7 +22,6 @@ def test_reading_and_cutting_a_run_change_nothing():
 
 
 @pytest.mark.parametrize("pieces", [[1] * 21, [3, 7, 11], [0.5, 10, 10.5], [0.1] * 210])
-@pytest.mark.usefixtures("device")
 def test_multiples_of_the_step_add_up_despite_round_off(pieces):
     whole, cut = busy(500), busy(500)
     whole.advance(21 * whole.time_step)
@@ -32,7 +30,6 @@ def test_multiples_of_the_step_add_up_despite_round_off(pieces):
     assert readings(cut) == readings(whole)
 
 
-@pytest.mark.usefixtures("device")
 def test_a_reading_between_steps_lies_on_the_path_that_the_run_takes():
     sim = busy()
     sim.advance((3.5 - 1e-11) * sim.time_step)
@@ -70,7 +67,6 @@ def test_a_thread_that_cannot_start_leaves_the_engine_whole(monkeypatch):
     assert readings(sim) == readings(twin)
 
 
-@pytest.mark.usefixtures("device")
 def test_seeds_differ():
     one, other = busy(500, seed=1), busy(500, seed=2)
     one.advance(1.0)
@@ -78,8 +74,8 @@ def test_seeds_differ():
     assert one.state != other.state
 
 
-def test_checkpoints_and_copies_carry_on_bit_for_bit(tmp_path, device):
-    sim = busy(40_000, subcells=2, omega=0.7, alpha=1.2, threads=2 if device == "cpu" else 1)
+def test_checkpoints_and_copies_carry_on_bit_for_bit(tmp_path):
+    sim = busy(40_000, subcells=2, omega=0.7, alpha=1.2, threads=2)
     sim.advance(0.33)
     sim.reverse()
     sim.save(tmp_path / "gas.npz")
@@ -89,7 +85,6 @@ def test_checkpoints_and_copies_carry_on_bit_for_bit(tmp_path, device):
     assert all(readings(twin) == readings(sim) and twin.time == sim.time for twin in twins)
 
 
-@pytest.mark.usefixtures("device")
 def test_particles_keep_their_order_and_fly_straight_without_collisions():
     state = maxwellian(30_000, [3.0, 4.0, 5.0], mass=np.linspace(1, 2, 30_000))
     sim = DSMC(state, weight=1e-18)
@@ -101,7 +96,6 @@ def test_particles_keep_their_order_and_fly_straight_without_collisions():
 
 
 @pytest.mark.parametrize(("weight", "returns"), [(1e-15, True), (0.01, False)])
-@pytest.mark.usefixtures("device")
 def test_only_a_collisionless_gas_returns(weight, returns):
     state = maxwellian(500, [2.0, 2.0], periodic=[True, False])
     sim = DSMC(state, weight=weight)
@@ -113,7 +107,6 @@ def test_only_a_collisionless_gas_returns(weight, returns):
     assert np.allclose(sim.state.positions, state.positions, rtol=0, atol=1e-11) == returns
 
 
-@pytest.mark.usefixtures("device")
 def test_displace_moves_one_particle_or_nothing():
     sim = busy()
     sim.advance(0.123)
@@ -133,7 +126,6 @@ def test_displace_moves_one_particle_or_nothing():
 
 @pytest.mark.parametrize("velocity", [0.0, 1.0])
 @pytest.mark.parametrize("count", [1, 50])
-@pytest.mark.usefixtures("device")
 def test_no_relative_speed_is_harmless(count, velocity):
     state = maxwellian(50, [2.0] * 3)
     state = State(state.positions[:count], np.full((count, 3), velocity), box=2.0, periodic=True)
@@ -143,7 +135,6 @@ def test_no_relative_speed_is_harmless(count, velocity):
     np.testing.assert_array_equal(sim.state.velocities, state.velocities)
 
 
-@pytest.mark.usefixtures("device")
 def test_units_do_not_matter():
     length, speed, mass = 2.0**-32, 2.0**9, 2.0**-84
     state = maxwellian(2000, [30.0] * 3, periodic=False)
@@ -156,9 +147,7 @@ def test_units_do_not_matter():
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-def test_ctrl_c_leaves_the_engine_whole(threads, device):
-    if device == "cuda" and threads > 1:
-        pytest.skip("one core drives the GPU")
+def test_ctrl_c_leaves_the_engine_whole(threads):
     sim, twin = busy(40_000, threads=threads), busy(40_000)
     sim.advance(0.1)
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -194,7 +183,6 @@ def test_defaults_follow_the_mean_free_path():
 
 @pytest.mark.parametrize("weight", [1e-12, 1.0, 1e12])
 @pytest.mark.parametrize("box", [[10.0, 10.0], [1e-3, 1e3, 1e-3]])
-@pytest.mark.usefixtures("device")
 def test_default_cells_are_never_many(weight, box):
     sim = DSMC(maxwellian(1000, box, periodic=False), weight=weight)
     assert np.prod(np.floor(np.array(box) / sim.cell_size).clip(1)) <= 250
@@ -230,8 +218,6 @@ def test_a_coarse_choice_warns_of_its_error(options, message):
         ({"subcells": 1000}, "too many subcells"),
         ({"threads": 1.5}, "threads must be"),
         ({"threads": 10**6}, "too many threads"),
-        ({"device": "gpu"}, "unknown device"),
-        ({"device": "cuda", "threads": 2}, "threads must be 1"),
         ({"seed": -1}, "seed must be"),
         ({"omega": 0.4}, "omega must be"),
         ({"alpha": 1.5}, "needs 3 dimensions"),

@@ -23,7 +23,6 @@ def reference_of(sim):
 
 
 @pytest.mark.parametrize("periodic", [True, [True, False, False]])
-@pytest.mark.usefixtures("device")
 def test_a_drift_leaves_the_collision_rate_alone(periodic):
     state = maxwellian(20_000, [3.0] * 3, periodic)
     sim = engine(state.replace(velocities=state.velocities + np.array([6.5, 0, 0])), omega=OMEGA)
@@ -60,7 +59,6 @@ def test_a_beam_without_heat_needs_a_reference_temperature():
 
 
 @pytest.mark.parametrize("temperature", [0.25, 4.0])
-@pytest.mark.usefixtures("device")
 def test_the_rate_and_the_free_path_follow_the_power_law_about_the_reference(temperature):
     state = maxwellian(20_000, [3.0] * 3)
     state = state.replace(velocities=state.velocities * math.sqrt(temperature))

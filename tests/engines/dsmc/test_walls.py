@@ -7,8 +7,6 @@ from simcore import DSMC, State, Wall
 from simcore.theory import kinetic
 from tests.engines.dsmc.gases import engine, maxwellian, mean_and_error, plates
 
-pytestmark = pytest.mark.usefixtures("device")
-
 REFERENCES = {"couette": kinetic.COUETTE_STRESS_RATIO, "fourier": kinetic.FOURIER_HEAT_FLUX_RATIO}
 
 

@@ -1,0 +1,40 @@
+"""The results that are named after a user's species, obstacles and probes."""
+
+from collections.abc import Iterable, Iterator
+
+from simcore.errors import RecipeError
+from simcore.measure.start import Start
+from simcore.model.geometry import AXES
+from simcore.model.setup import FACES, Setup, original
+
+Column = tuple[str, str]  # and the key that names it
+
+
+def shared_columns(start: Start, setup: Setup) -> Iterator[Column]:
+    """Those of the walls, the obstacles and the species."""
+    axes = AXES[: start.scales.dimensions]
+    bodies = [(name, f"obstacles.{name}") for name in dict.fromkeys(map(original, setup.obstacles))]
+    for name, key in (*((face, "walls") for face in FACES), *bodies):
+        quantities = (
+            *(f"force_{name}_{axis}" for axis in axes),
+            f"heat_{name}",
+            f"hit_rate_{name}",
+        )
+        yield from ((column, key) for column in quantities)
+    for name in start.named:
+        yield f"temperature_{name}", f"species.{name}"
+
+
+def require_distinct(columns: Iterable[Column]) -> None:
+    """Each may come with an `_error` and a `_theory`."""
+    seen = set()
+    for column, key in columns:
+        for name in (column, f"{column}_error", f"{column}_theory"):
+            if name in seen:
+                raise RecipeError(key, f"would give a second column {name!r}: choose another name")
+            seen.add(name)
+        if column.endswith(("_error", "_swing", "_needed", "_resolved")):
+            ending = column.rpartition("_")[2]
+            raise RecipeError(
+                key, f"a column that ends in _{ending} has another meaning: rename it"
+            )

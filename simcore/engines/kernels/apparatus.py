@@ -1,0 +1,154 @@
+"""A set-up that is not bare, as kernels see it. They are given None in place of a bare one.
+
+So a plain gas pays nothing for gravity, restitution, pistons and obstacles, and all their
+combinations share one more compilation.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.obstacles import Obstacles, list_obstacles, triple
+from simcore.engines.kernels.vectors import Vector
+from simcore.model.setup import FACES, Setup
+from simcore.model.state import Floats, State
+from simcore.model.surfaces import Wall
+
+FIRST_OBSTACLE = len(FACES)  # among the surfaces, which start with the faces: 2 axis + side
+ENERGY, HITS, GUARDED = 3, 4, 5  # columns of `given`, after the momentum
+# The guards against inelastic collapse. A collision is elastic if a partner had another within
+# the time that it takes to travel this share of a diameter. Nor does a floor slow a particle below
+# this share of the speed of a fall through the box.
+GUARD = 1e-3
+
+SURFACE = np.dtype([(name, "f8") for name in ("temperature", "restitution", "vx", "vy", "vz")])
+# A high face is at position + velocity t + acceleration t^2 / 2. Only a piston has more than the
+# first, and only a free one has an inverse mass. An engine may note when that was last `struck`.
+HIGH_FACE = np.dtype(
+    [(name, "f8") for name in ("position", "velocity", "acceleration", "inverse_mass", "struck")]
+)
+LOSSES = np.dtype([("dissipated", "f8"), ("guarded", "f8")])
+_CHANGING = ("high_faces", "given", "losses", "last_contact")
+
+
+class Gauge(NamedTuple):
+    """What an apparatus keeps of the gas at the start."""
+
+    box: tuple[float, ...]
+    radius: float  # the largest; 0 for points
+    weight: float
+    contact_time: float
+    fall_speed: float
+
+
+class Apparatus(NamedTuple):
+    dimensions: int
+    walled: tuple[bool, bool, bool]
+    gravity: Vector
+    restitution: float  # of pairs
+    contact_time: float
+    fall_speed: float
+    surfaces: NDArray[Any]
+    obstacles: Obstacles
+    high_faces: NDArray[Any]  # by axis
+    given: Floats  # [block, surface, (momentum..., ENERGY, HITS, GUARDED)]
+    losses: NDArray[Any]  # one record, for the pairs of an event-driven engine
+    last_contact: Floats  # by particle, if hard and inelastic: when it last collided
+
+    def changing(self) -> dict[str, NDArray[Any]]:
+        """The arrays that a run writes to."""
+        return {name: getattr(self, name) for name in _CHANGING}
+
+    def copy(self) -> "Apparatus":
+        copies: Any = {name: array.copy() for name, array in self.changing().items()}
+        return self._replace(**copies)
+
+
+def gauge_of(setup: Setup, state: State, hard: bool, weight: float) -> Gauge:
+    pistons, diameter = setup.pistons.values(), 2 * float(state.radius.min())
+    pulls = [math.hypot(*setup.gravity or ())]
+    pulls += [abs(piston.force) / piston.mass for piston in pistons if piston.mass]
+    hottest = max(setup.temperatures, default=0.0)
+    speed = max(
+        math.sqrt(max(state.temperature, hottest) / state.mass.mean()),
+        math.sqrt(max(pulls) * diameter),
+        *(abs(piston.speed) for piston in pistons),
+    )
+    return Gauge(
+        box=tuple(state.box.tolist()),
+        radius=float(state.radius.max()) * hard,
+        weight=weight,
+        contact_time=GUARD * diameter / speed if speed else 0.0,
+        fall_speed=math.sqrt(max(pulls) * state.box.max()),
+    )
+
+
+def new_apparatus(
+    setup: Setup, gauge: Gauge, periodic: tuple[bool, ...], particles: int, blocks: int = 1
+) -> Apparatus:
+    gravity, shapes = triple(setup.gravity or (0, 0)), tuple(setup.obstacles.values())
+    faces = [wall if isinstance(wall := setup.walls.get(name), Wall) else Wall() for name in FACES]
+    surfaces = [
+        (wall.temperature or 0.0, wall.restitution, *triple(wall.velocity or (0, 0)))
+        for wall in (*faces, *(shape.surface for shape in shapes))
+    ]
+    high_faces = np.zeros(len(periodic), HIGH_FACE)
+    high_faces["position"] = gauge.box
+    for axis, piston in setup.pistons.items():
+        high_faces["velocity"][axis] = piston.speed
+        if piston.mass:
+            high_faces["acceleration"][axis] = piston.force / piston.mass + gravity[axis]
+            high_faces["inverse_mass"][axis] = gauge.weight / piston.mass
+    x, y, z = (*(not wraps for wraps in periodic), False)[:3]
+    return Apparatus(
+        dimensions=len(periodic),
+        walled=(x, y, z),
+        gravity=gravity,
+        restitution=setup.restitution,
+        contact_time=gauge.contact_time,
+        fall_speed=gauge.fall_speed,
+        surfaces=np.array(surfaces, SURFACE),
+        obstacles=list_obstacles(shapes, tuple(gauge.box), periodic, gauge.radius),
+        high_faces=high_faces,
+        given=np.zeros((blocks, len(surfaces), GUARDED + 1)),
+        losses=np.zeros(1, LOSSES),
+        last_contact=np.full(particles if gauge.radius and setup.inelastic else 0, -np.inf),
+    )
+
+
+@inline
+def face_at(face: Any, time: float) -> tuple[float, float]:
+    """The position and the velocity of a high face."""
+    position = face.position + (face.velocity + 0.5 * face.acceleration * time) * time
+    return position, face.velocity + face.acceleration * time
+
+
+@kernel
+def carry_faces(high_faces: NDArray[Any], time: float) -> None:
+    """Count their time from `time` on."""
+    for face in high_faces:
+        face.position, face.velocity = face_at(face, time)
+
+
+@inline
+def just_collided(apparatus: Apparatus, particle: int, time: float) -> bool:
+    """Note a collision. Did the particle have another so lately that this one must be elastic?"""
+    if not len(apparatus.last_contact):
+        return False
+    last, apparatus.last_contact[particle] = apparatus.last_contact[particle], time
+    return bool(time - last <= apparatus.contact_time)
+
+
+@inline
+def restitute(apparatus: Apparatus, i: int, j: int, time: float, energy: float) -> float:
+    """The restitution of a pair that collides with `energy` along its line of centres."""
+    guarded = just_collided(apparatus, i, time) | just_collided(apparatus, j, time)
+    if apparatus.restitution == 1.0:
+        return 1.0
+    apparatus.losses[0].guarded += guarded
+    restitution = 1.0 if guarded else apparatus.restitution
+    apparatus.losses[0].dissipated += (1.0 - restitution * restitution) * energy
+    return restitution

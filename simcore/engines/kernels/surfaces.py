@@ -1,0 +1,143 @@
+"""When a particle next meets a wall, a piston or an obstacle, and how it leaves. For every engine.
+
+A target is a face of the box, 2 axis + side, or FIRST_OBSTACLE plus the number of a part. `now` is
+the time on the clock of the high faces.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcore.engines.kernels.apparatus import (
+    ENERGY,
+    FIRST_OBSTACLE,
+    GUARD,
+    GUARDED,
+    HITS,
+    Apparatus,
+    face_at,
+)
+from simcore.engines.kernels.contact import time_to_plane
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.obstacles import NO_PART, next_part, normal_of
+from simcore.engines.kernels.random import normal, rayleigh
+from simcore.engines.kernels.vectors import Vector, dot, plus
+from simcore.model.state import Floats
+
+NO_TARGET = -1
+# As shares of the fall speed: a particle that lands slower than the first would never get
+# anywhere, and is lifted to the second.
+_RESTING, _HOP = 1e-6, 1e-4
+
+
+@inline
+def next_target(
+    apparatus: Apparatus, place: Vector, velocity: Vector, radius: float, now: float, limit: float
+) -> tuple[float, int]:
+    """The time until a particle meets a surface, and which; or `limit` and NO_TARGET."""
+    target = NO_TARGET
+    for axis in range(3):
+        if apparatus.walled[axis]:
+            x, v, g = place[axis], velocity[axis], apparatus.gravity[axis]
+            wait = _time_to_face(x - radius, -v, -g, limit)
+            if wait < limit:
+                limit, target = wait, 2 * axis
+            face = apparatus.high_faces[axis]
+            side, speed = face_at(face, now)
+            wait = _time_to_face(side - radius - x, v - speed, g - face.acceleration, limit)
+            if wait < limit:
+                limit, target = wait, 2 * axis + 1
+    if len(apparatus.obstacles.parts):
+        limit, part = next_part(
+            apparatus.obstacles, place, velocity, apparatus.gravity, radius, limit
+        )
+        if part != NO_PART:
+            target = FIRST_OBSTACLE + part
+    return limit, target
+
+
+@inline
+def _time_to_face(gap: float, speed: float, pull: float, limit: float) -> float:
+    if gap > (abs(speed) + 0.5 * abs(pull) * limit) * limit:
+        return np.inf
+    return time_to_plane(gap, speed, pull)
+
+
+@inline
+def is_free_piston(apparatus: Apparatus, target: int) -> bool:
+    """A hit only ever pushes one back, so what was predicted of it may come later, never sooner."""
+    high = target < FIRST_OBSTACLE and target & 1 == 1
+    return bool(high and apparatus.high_faces[target >> 1].inverse_mass > 0.0)
+
+
+@inline
+def strike(
+    apparatus: Apparatus,
+    target: int,
+    place: Vector,
+    velocity: Vector,
+    mass: float,
+    now: float,
+    guarded: bool,
+    stream: NDArray[np.uint64],
+    given: Floats,
+) -> Vector:
+    """The velocity with which a particle leaves `target`. `given` counts what that receives."""
+    number, outward, speed, pull = _facing(apparatus, target, place, now)
+    surface = apparatus.surfaces[number]
+    if surface.temperature > 0.0:
+        sliding = surface.vx, surface.vy, surface.vz
+        emitted = _emitted(apparatus.dimensions, outward, stream)
+        leaving = plus(sliding, emitted, math.sqrt(surface.temperature / mass))
+    else:
+        closing = speed - dot(velocity, outward)
+        natural = surface.restitution * abs(closing)
+        parting = abs(closing) if guarded else natural
+        if pull > 0.0:
+            parting = max(parting, min(abs(closing), GUARD * apparatus.fall_speed))
+            if parting < _RESTING * apparatus.fall_speed:
+                parting = _HOP * apparatus.fall_speed
+        given[number, GUARDED] += parting != natural
+        # It must part fast enough to survive rounding, or it would hit again at once.
+        fallen = math.sqrt(dot(apparatus.gravity, apparatus.gravity)) * now
+        noise = 2.0**-48 * (math.sqrt(dot(velocity, velocity)) + abs(speed) + fallen)
+        change = closing + max(parting, noise)
+        if is_free_piston(apparatus, target):
+            piston = apparatus.high_faces[target >> 1]
+            change /= 1.0 + mass * piston.inverse_mass
+            piston.velocity += mass * piston.inverse_mass * change
+            piston.position -= mass * piston.inverse_mass * change * now
+        leaving = plus(velocity, outward, change)
+    for axis in range(3):
+        given[number, axis] += mass * (velocity[axis] - leaving[axis])
+    lost = plus(velocity, leaving, -1.0)
+    given[number, ENERGY] += 0.5 * mass * dot(lost, plus(velocity, leaving, 1.0))
+    given[number, HITS] += 1.0
+    return leaving
+
+
+@inline
+def _facing(
+    apparatus: Apparatus, target: int, place: Vector, now: float
+) -> tuple[int, Vector, float, float]:
+    """The surface's number, its normal into the gas, and its speed along that. Last, the
+    acceleration that presses the particle onto it."""
+    if target >= FIRST_OBSTACLE:
+        part = apparatus.obstacles.parts[target - FIRST_OBSTACLE]
+        outward = normal_of(apparatus.obstacles, part, place)
+        return FIRST_OBSTACLE + part.obstacle, outward, 0.0, -dot(apparatus.gravity, outward)
+    axis, sign = target >> 1, 1.0 - 2.0 * (target & 1)
+    outward = sign * (axis == 0), sign * (axis == 1), sign * (axis == 2)
+    if target & 1 == 0:
+        return target, outward, 0.0, -apparatus.gravity[axis]
+    face = apparatus.high_faces[axis]
+    return target, outward, -face_at(face, now)[1], apparatus.gravity[axis] - face.acceleration
+
+
+@inline
+def _emitted(dimensions: int, outward: Vector, stream: NDArray[np.uint64]) -> Vector:
+    """A velocity from a diffuse surface, in units of the thermal speed."""
+    x, y = normal(stream), normal(stream)
+    drawn = x, y, normal(stream) if dimensions == 3 else 0.0
+    return plus(drawn, outward, rayleigh(stream) - dot(drawn, outward))

@@ -1,0 +1,37 @@
+"""The part of the box in which a species starts. Free of numpy."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from simcore.errors import RecipeError
+from simcore.model.geometry import AXES
+from simcore.model.surfaces import numbers
+
+
+class Region(NamedTuple):
+    """Hard particles start wholly within it, except along the axes where it `wraps`."""
+
+    low: tuple[float, ...]
+    sides: tuple[float, ...]
+    wraps: tuple[bool, ...]
+
+
+def region_of(given: Any, box: Sequence[float], periodic: Sequence[bool], key: str) -> Region:
+    """`given` is such as {"x": (0, 100)}. An end that is None is that of the box."""
+    axes = tuple(AXES[: len(box)])
+    if not isinstance(given, Mapping) or not set(given) <= set(axes):
+        raise RecipeError(key, f"{key} must give two ends for some of {', '.join(axes)}")
+    spans = []
+    for axis, side, wraps in zip(axes, box, periodic, strict=True):
+        ends = given.get(axis, (None, None))
+        if isinstance(ends, list | tuple) and len(ends) == 2:
+            ends = 0.0 if ends[0] is None else ends[0], side if ends[1] is None else ends[1]
+        low, high, *more = (*numbers(ends), -1.0, -1.0)
+        if len(more) != 2 or not 0 <= low < high <= side * (1 + 1e-12):
+            raise RecipeError(
+                f"{key}.{axis}",
+                f"along {axis}, {key} must go from a low to a high end within the box, which spans "
+                f"0 to {side:g}; found {ends!r}",
+            )
+        spans.append((low, min(high, side) - low, wraps and low == 0 and high >= side))
+    return Region(*zip(*spans, strict=True))

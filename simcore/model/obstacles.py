@@ -1,0 +1,110 @@
+"""Fixed bodies in the gas."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from itertools import groupby
+from typing import Any, TypeAlias
+
+from simcore import limits
+from simcore.errors import RecipeError
+from simcore.model.surfaces import Wall, numbers, positive
+
+_MIRROR = Wall()
+
+
+@dataclass(frozen=True)
+class Circle:
+    """A solid disk. In 3D it is a sphere or, with two coordinates, a cylinder along z."""
+
+    centre: Sequence[float]
+    radius: float
+    surface: Wall = _MIRROR
+
+    def __post_init__(self) -> None:
+        if len(centre := numbers(self.centre)) not in (2, 3):
+            raise RecipeError(
+                "centre", f"a circle's centre must be 2 or 3 finite numbers, not {self.centre!r}"
+            )
+        object.__setattr__(self, "centre", centre)
+        object.__setattr__(self, "radius", positive("radius", self.radius, "circle"))
+        _require_fixed(self.surface)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A sheet without thickness through (x, y) `points`, along all of z. If `closed` it is solid.
+
+    >>> Outline([(0, 0), (2, 2), (2, 0), (0, 2)])
+    Traceback (most recent call last):
+    simcore.errors.RecipeError: the outline crosses or touches itself
+    """
+
+    points: Sequence[Sequence[float]]
+    surface: Wall = _MIRROR
+    _: KW_ONLY
+    closed: bool = False
+
+    def __post_init__(self) -> None:
+        import shapely
+
+        given = self.points if hasattr(self.points, "__len__") else ()
+        limits.require_at_most("points in an outline", len(given), limits.OBSTACLE_POINTS)
+        points = [point for point, _ in groupby(map(numbers, given))]
+        if self.closed and points[:1] == points[-1:]:
+            points = points[:-1]
+        if any(len(point) != 2 for point in points):
+            raise RecipeError("points", "each point of an outline must be two finite numbers")
+        if len(points) < (fewest := 3 if self.closed else 2):
+            raise RecipeError("points", f"the outline needs at least {fewest} different points")
+        object.__setattr__(self, "points", tuple(points))
+        object.__setattr__(self, "closed", bool(self.closed))
+        if not shapely.LineString(self.path).is_simple:
+            raise RecipeError("points", "the outline crosses or touches itself")
+        _require_fixed(self.surface)
+
+    @property
+    def path(self) -> Sequence[Sequence[float]]:
+        """The points, and the first one again if it is closed."""
+        return (*self.points, *self.points[: self.closed])
+
+
+Obstacle: TypeAlias = Circle | Outline
+
+
+def _require_fixed(surface: Any) -> None:
+    if not isinstance(surface, Wall):
+        raise RecipeError("surface", f"a surface must be a simcore.Wall, not {surface!r}")
+    if surface.velocity is not None and any(surface.velocity):
+        raise RecipeError("velocity", "the surface of an obstacle cannot slide")
+
+
+def checked_obstacles(obstacles: Any, dimensions: int) -> dict[str, Obstacle]:
+    """The argument `obstacles` of an engine or a gas."""
+    if obstacles is None:
+        return {}
+    if not isinstance(obstacles, Mapping):
+        raise RecipeError("obstacles", 'obstacles must have names, as in {"pillar": Circle(...)}')
+    for name, shape in obstacles.items():
+        key = f"obstacles.{name}"
+        if not isinstance(name, str) or not isinstance(shape, Circle | Outline):
+            raise RecipeError(
+                key, f"obstacle {name!r} must be a simcore.Circle or Outline, named by text"
+            )
+        if isinstance(shape, Circle) and len(shape.centre) > dimensions:
+            raise RecipeError(key, f"obstacle {name!r} has a z coordinate, but the gas is 2D")
+    points = sum(len(getattr(shape, "points", "1")) for shape in obstacles.values())
+    if points > limits.OBSTACLE_POINTS:
+        raise RecipeError(
+            "obstacles",
+            f"{points:,} circles and corners are past the limit of {limits.OBSTACLE_POINTS:,}",
+        )
+    return dict(obstacles)
+
+
+def obstacles_from_json(stored: Mapping[str, Any]) -> dict[str, Obstacle]:
+    return {
+        name: (Circle if "centre" in shape else Outline)(
+            **shape | {"surface": Wall(**shape["surface"])}
+        )
+        for name, shape in stored.items()
+    }

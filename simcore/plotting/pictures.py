@@ -1,0 +1,95 @@
+"""The snapshots and films of a study's runs, coloured by species or else by speed."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from simcore.measure.results import StudyTables
+from simcore.plotting.films import Box, Film
+from simcore.plotting.lettering import plain
+from simcore.plotting.scenery import draw_scenery
+from simcore.plotting.theme import PALETTE, numbered, panels
+
+MOST_PICTURED = 4  # points of a sweep
+_WIDE = 1.6  # the shape of a box from which snapshots take two rows
+
+
+def pictures(study: StudyTables) -> Iterator[tuple[str, Figure | Film]]:
+    for index, point in enumerate(study.summary.head(MOST_PICTURED).to_dict("records")):
+        if study.has_raw(point["run"], "snapshots"):
+            yield numbered("snapshots", index), _snapshots(_Reel(study, point, "snapshots"))
+        if study.has_raw(point["run"], "film"):
+            yield numbered("film", index), _film(_Reel(study, point, "film"))
+
+
+def scenery_of(study: StudyTables, run: str) -> Any:
+    return study.raw(run, "scenery") if study.has_raw(run, "scenery") else {}
+
+
+class _Reel:
+    """The frames in one table of one run, and how they are shown."""
+
+    def __init__(self, study: StudyTables, point: dict[str, Any], table: str) -> None:
+        rows = study.raw(point["run"], table)
+        self.title, self._scenery = plain(study.name_of(point)), scenery_of(study, point["run"])
+        self._sides = {key: point[key] for key in ("box_x", "box_y")}
+        for key in self._sides.keys() & set(rows):
+            if rows[key].nunique() > 1 or rows[key].iloc[0] != point[key]:
+                self._sides[key] = 1.04 * rows[key].max()  # so that the piston is always seen
+        self.shape = self._sides["box_x"] / self._sides["box_y"]
+        numbers, names = pd.factorize(rows.get("species", pd.Series([""])))
+        self._names = list(names) if 1 < len(names) <= len(PALETTE) else []
+        colours: Any
+        if self._names:
+            colours, limits = ListedColormap(PALETTE), Normalize(-0.5, len(PALETTE) - 0.5)
+        else:
+            numbers = np.sqrt((rows.filter(regex="^v[xyz]$") ** 2).sum(axis=1))
+            colours, limits = "viridis", Normalize(0, np.quantile(numbers, 0.995) or 1.0)
+        self._colouring = {"cmap": colours, "norm": limits}
+        self.frames = list(rows.assign(colour=numbers).groupby("time"))
+
+    def box(self, axes: Axes) -> Box:
+        box = Box(axes, self._sides, **self._colouring)
+        draw_scenery(axes, self._scenery)
+        return box
+
+    def show(self, box: Box, index: int) -> list[Any]:
+        time, frame = self.frames[index]
+        return box.show(frame, frame["colour"], f"t = {float(f'{time:.4g}'):g}")
+
+    def explain(self, figure: Figure, box: Box, axes: Sequence[Axes]) -> None:
+        figure.suptitle(self.title, fontsize=10)
+        if not self._names:
+            figure.colorbar(box.disks, ax=axes, label="speed", shrink=0.7, pad=0.02)
+            return
+        dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in PALETTE]
+        labels = list(map(plain, self._names))
+        figure.legend(dots[: len(labels)], labels, loc="outside lower center", ncols=5)
+
+
+def _snapshots(reel: _Reel) -> Figure:
+    count = len(reel.frames)
+    rows = 2 if reel.shape > _WIDE and count > 3 else 1
+    columns = -(-count // rows)
+    height = rows * (min(8.6 / columns / reel.shape, 3.0) + 0.35) + 0.5
+    figure, axes = panels(columns=columns, rows=rows, height=height)
+    for index, panel in enumerate(axes[:count]):
+        reel.show(box := reel.box(panel), index)
+    for panel in axes[count:]:
+        panel.set_axis_off()
+    reel.explain(figure, box, axes)
+    return figure
+
+
+def _film(reel: _Reel) -> Film:
+    width = float(np.clip(3.9 * reel.shape, 2.6, 6.4))
+    figure = Figure(figsize=(width + 1.3, float(np.clip(width / reel.shape, 1.5, 3.9)) + 0.9))
+    box = reel.box(axes := figure.subplots())
+    reel.explain(figure, box, [axes])
+    return Film(figure, len(reel.frames), lambda index: reel.show(box, index))

@@ -1,0 +1,44 @@
+"""Obstacles, diffuse walls and pistons in a picture."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PatchCollection
+from matplotlib.patches import Circle, Polygon
+
+_SOLID, _MIRROR, _DIFFUSE, _PISTON = "0.82", "0.15", "#c1272d", "0.55"
+
+
+def draw_scenery(axes: Axes, rows: Mapping[str, Any]) -> None:
+    """`rows` are those of `measure.frames.scenery`."""
+    if "shape" not in rows:
+        return
+    points = np.column_stack([rows["x"], rows["y"]])
+    radius, solid, diffuse = (np.asarray(rows[name]) for name in ("radius", "solid", "diffuse"))
+    firsts = np.unique(rows["shape"], return_index=True)[1]
+    patches = [
+        Circle(part[0], radius[first]) if radius[first] else Polygon(part, closed=solid[first])
+        for first, part in zip(firsts, np.split(points, firsts[1:]), strict=True)
+    ]
+    shapes = PatchCollection(
+        patches,
+        facecolors=np.where(solid[firsts], _SOLID, "none").tolist(),
+        edgecolors=np.where(diffuse[firsts], _DIFFUSE, _MIRROR).tolist(),
+        linewidths=np.where(solid[firsts], 0.9, np.where(diffuse[firsts], 3.0, 1.6)).tolist(),
+        zorder=2.6,
+    )
+    axes.add_collection(shapes, autolim=False)
+
+
+class Pistons:
+    """Fills what lies beyond the high faces of the box."""
+
+    def __init__(self, axes: Axes) -> None:
+        self._axes, self.patch = axes, Polygon([(0, 0)], facecolor=_PISTON, linewidth=0)
+        axes.add_artist(self.patch)
+
+    def move(self, x: float, y: float) -> None:
+        right, top = self._axes.get_xlim()[1], self._axes.get_ylim()[1]
+        self.patch.set_xy([(x, 0), (right, 0), (right, top), (0, top), (0, y), (x, y)])

@@ -1,0 +1,102 @@
+"""The keys of `kind: column`."""
+
+import math
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from simcore import limits
+from simcore.config.container import WallKeys
+from simcore.config.steady import tidy
+from simcore.errors import RecipeError
+from simcore.measure.start import Start
+from simcore.model.geometry import ball_volume
+from simcore.model.values import Axes, Count, Positive, Region, Sides, Span, Species, Vector
+from simcore.studies.flow import keys
+from simcore.theory.scales import Scales
+
+_THIN = 0.01  # the packing fraction at the floor, for the default width
+_PILED = {2: 0.4, 3: 0.25}  # the packing fraction at which room is left for the particles
+_HEIGHTS = 12  # scale heights above that
+
+
+class Keys(keys.Keys):
+    """A gas in equilibrium under gravity, along y. It has the keys of `flow` too."""
+
+    particles: Count = Field(400, le=limits.PARTICLES, description="The number of particles.")
+    gravity: Vector = Field(Vector(y=-0.05), description="Only `y`, which is negative.")
+    periodic: bool | Axes = Field(
+        Axes(x=True, z=True), description="`false` for side walls. By default there are none."
+    )
+    width: Positive | None = Field(
+        None,
+        description="The side of the floor, in place of `box`. The lid is then out of reach. By "
+        "default the gas is dilute; a narrow column is dense at the floor.",
+    )
+    floor: Literal["thermal", "specular"] = Field(
+        "thermal", description="A thermal floor holds the gas at `temperature`."
+    )
+    bins: Count = Field(60, ge=8, le=limits.FIELD_CELLS, description="Slabs, from floor to lid.")
+
+    refused: ClassVar[dict[str, str]] = dict.fromkeys(
+        ("walls", "restitution", "obstacles"), "a column is in equilibrium: use `kind: flow`"
+    ) | {"file": "the column is made from its keys: use `kind: flow`"}
+    own_gas_keys: ClassVar[tuple[str, ...]] = ("width",)
+
+    def given_walls(self) -> dict[str, WallKeys]:
+        return (
+            {"y_low": WallKeys.model_construct(temperature=self.temperature)}
+            if self.floor == "thermal"
+            else {}
+        )
+
+    def normalise(self) -> None:
+        if self.gravity.x or self.gravity.z or self.gravity.y >= 0:
+            raise RecipeError("gravity", "must point down along y, as in {y: -0.05}")
+        if self.periodic is True or getattr(self.periodic, "y", False):
+            raise RecipeError("periodic", "the y axis has the floor: use `{x: true}`")
+        if "periodic" not in self.model_fields_set and self.dimensions == 2:
+            self.periodic = Axes(x=True)
+        if self.box is None and self.packing_fraction is None:
+            self._choose_box()
+        elif self.width:
+            raise RecipeError("width", "cannot go with `box` or `packing_fraction`")
+        super().normalise()
+
+    def _choose_box(self) -> None:
+        parts, across = (
+            list((self.species or {"": Species.model_construct()}).values()),
+            self.dimensions - 1,
+        )
+        volumes = (it.share * ball_volume(it.radius or self.radius, across + 1) for it in parts)
+        filled = self.particles * sum(volumes) / sum(it.share for it in parts)
+        heights = [self.temperature / ((it.mass or self.mass) * -self.gravity.y) for it in parts]
+        diameter = 2 * max(it.radius or self.radius for it in parts)
+        dilute = (self.spec.weight(self) * filled / (_THIN * min(heights))) ** (1 / across)
+        width = self.width or max(tidy(dilute), 3 * diameter)
+        pile = diameter + self.spec.hard * filled / (_PILED[self.dimensions] * width**across)
+        lid = tidy(pile + _HEIGHTS * max(heights))
+        self.box = Sides(x=width, y=lid, z=width if across == 2 else None)
+        if self.region is None and self.placement == "uniform":  # at the mean height that it keeps
+            self.region = Region(y=Span(high=tidy(1.01 * pile + 2 * min(heights))))
+
+    def start(self) -> Start:
+        start = super().start()
+        if "" in start.named:
+            raise RecipeError("species", "each needs a name")
+        return start
+
+    def grid(self, scales: Scales) -> tuple[int, ...]:
+        return (1, self.bins, 1)[: scales.dimensions]
+
+    def pace(self, scales: Scales) -> Scales:
+        """A square or a cube of the gas, as deep as the column and of its typical density."""
+        lid, across = scales.box[1], scales.dimensions - 1
+        pile = scales.hard * scales.packing_fraction * lid / (1.5 * _PILED[scales.dimensions])
+        depth = min(pile + 2 * scales.thermal_speed**2 / -self.gravity.y, lid)
+        squeezed = (scales.box[0], depth, *scales.box[2:])
+        packing = scales.packing_fraction * lid / depth
+        share = math.prod(squeezed) / depth ** (across + 1)
+        return scales._replace(
+            box=(depth,) * (across + 1), packing_fraction=packing, weight=scales.weight / share
+        )

@@ -1,0 +1,100 @@
+"""The work of a stroke, beside that of the adiabat and the change of free energy."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simcore.measure.results import RunTables, StudyTables, with_errors
+from simcore.measure.statistics import Estimate, across, jackknife
+from simcore.measure.wording import about, few, measured
+from simcore.model.state import Floats
+from simcore.studies.compression.keys import Keys
+from simcore.studies.transient import analyse as transient
+from simcore.theory.free_volume import adiabatic_heating, log_room
+
+SHOWN = ["heating", "heating_theory", "work", "excess_work", "free_energy", "free_energy_theory"]
+_FEWEST_WEIGHTY = 50  # replicates that count, in the mean of exp(-W / T)
+_HEAVIEST_TAIL = 0.5  # the Pareto index of those weights, from which their variance is infinite
+
+
+def summarise(run: RunTables[Keys]) -> dict[str, Any]:
+    results, history, scales = transient.summarise(run), transient.History(run), run.scales
+    temperatures, work = history["gas_temperature"], history["work"][:, -1]
+    sides = history["volume"][0] / math.prod(scales.box[1:])
+    boxes = [(side, *scales.box[1:]) for side in sides]
+    # One particle alone never shares out what the piston gives it.
+    adiabat = [adiabatic_heating(scales, box) if scales.particles > 1 else np.nan for box in boxes]
+    heating = jackknife(temperatures, lambda mean: mean / mean[0])
+    thermal = scales.weight * scales.degrees_of_freedom * temperatures[:, 0] / 2
+    unit = scales.weight * scales.temperature
+    canonical = run.point.velocities == "canonical" and not run.point.file
+    canonical &= not any(part.temperature for part in (run.point.species or {}).values())
+    free_energy = jarzynski(work / unit) if canonical else Estimate(np.nan, np.nan)
+    curves = results.pop("curves").assign(**with_errors(heating=heating), heating_theory=adiabat)
+    return {
+        **with_errors(
+            heating=(heating.value[-1], heating.error[-1]),
+            excess_work=across(work - (adiabat[-1] - 1) * thermal),
+            free_energy=(unit * free_energy.value, unit * free_energy.error),
+        ),
+        "heating_theory": adiabat[-1],
+        "free_energy_theory": unit * (log_room(scales, scales.box) - log_room(scales, boxes[-1])),
+        **results,
+        "curves": curves,
+        "strokes": pd.DataFrame({"replicate": np.arange(len(work)), "work": work}),
+    }
+
+
+def jarzynski(work: Floats) -> Estimate:
+    """-ln <exp(-work)>; NaN if the mean rests on strokes too rare to have been seen."""
+    logs = np.sort(work.min() - work)
+    weights, tail = np.exp(logs), min(len(work) // 5, round(3 * math.sqrt(len(work))))
+    if weights.sum() ** 2 < _FEWEST_WEIGHTY * (weights**2).sum():
+        return Estimate(np.nan, np.nan)
+    if np.mean(logs[-tail:] - logs[-tail - 1]) > _HEAVIEST_TAIL:  # Hill's estimate
+        return Estimate(np.nan, np.nan)
+    mean, error = across(weights)
+    return Estimate(work.min() - math.log(mean), error / mean)
+
+
+def answer(study: StudyTables) -> list[str]:
+    sentences = []
+    for group, rows in study.groups(study.summary, ["piston_speed"]):
+        ordered = rows.sort_values("piston_speed").to_dict("records")
+        text = _adiabat(ordered[0], ordered[-1]) + _free_energy(ordered)
+        sentences.append(about(study.name_of(group), text))
+    return few(sentences)
+
+
+def _value(row: dict[str, Any], name: str) -> str:
+    return measured(row[name], row[f"{name}_error"])
+
+
+def _adiabat(slow: dict[str, Any], fast: dict[str, Any]) -> str:
+    text = f"a stroke at speed {slow['piston_speed']:g} multiplies the temperature by "
+    text += _value(slow, "heating")
+    if pd.isna(slow["heating_theory"]):
+        return f"{text}. No adiabat is known for this gas. "
+    text += f", and the adiabat by {slow['heating_theory']:.5g}. "
+    text += f"The work exceeds the adiabat's by {_value(slow, 'excess_work')}"
+    if fast is not slow:
+        text += f", and at speed {fast['piston_speed']:g} by {_value(fast, 'excess_work')}"
+    return f"{text}. "
+
+
+def _free_energy(rows: list[dict[str, Any]]) -> str:
+    known = [row for row in rows if pd.notna(row["free_energy"])]
+    if not known:
+        return (
+            "Jarzynski's equality is not resolved: it needs `velocities: canonical`, and enough "
+            "replicates to meet the rare strokes that take little work. Use fewer particles."
+        )
+    row = known[-1]
+    text = (
+        f"At speed {row['piston_speed']:g} the mean work is {_value(row, 'work')}, and Jarzynski's "
+        f"equality finds a change of free energy of {_value(row, 'free_energy')}"
+    )
+    theory = row["free_energy_theory"]
+    return f"{text}." if pd.isna(theory) else f"{text}, where theory has {theory:.5g}."

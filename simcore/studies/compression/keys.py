@@ -1,0 +1,82 @@
+"""The keys of `kind: compression`."""
+
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from simcore import limits
+from simcore.config.point import Velocities
+from simcore.config.steady import tidy
+from simcore.errors import RecipeError
+from simcore.measure.start import Start
+from simcore.model.geometry import CLOSE_PACKING
+from simcore.model.setup import Setup
+from simcore.model.surfaces import Piston
+from simcore.model.values import Count, DerivedFromZero, Positive, derived
+from simcore.studies.transient import keys
+from simcore.theory.scales import Scales
+
+_INSULATED = "the adiabat is that of an insulated elastic gas: use `kind: transient`"
+
+
+class Keys(keys.Keys):
+    """A piston at `x_high` makes one stroke. It has the keys of `transient` too."""
+
+    compression: Positive = Field(
+        2.0, description="The volume at the start over that at the end. Below 1 the gas expands."
+    )
+    piston_speed: Positive = Field(0.1, description="Its size. Sweep it to see the excess work.")
+    velocities: Velocities = Field(
+        "canonical", description="The starting speeds. Jarzynski's equality needs `canonical`."
+    )
+    replicates: Count = Field(
+        40,
+        le=limits.REPLICATES,
+        description="Independent starts. Jarzynski's equality needs hundreds, and few particles.",
+    )
+    relax: DerivedFromZero = derived(
+        "How long the gas first mixes, with the piston at rest. By default 3 crossings of the box, "
+        "if it starts evenly spread."
+    )
+    frames: Count = Field(21, ge=2, le=limits.FRAMES, description="Evenly spaced measuring times.")
+    film_frames: keys.FilmFrames = 0
+
+    refused: ClassVar[dict[str, str]] = {
+        **dict.fromkeys(("walls", "gravity", "restitution", "obstacles"), _INSULATED),
+        "duration": "it is that of the stroke, so set `piston_speed`",
+    }
+
+    def final_box(self, scales: Scales) -> tuple[float, ...]:
+        return scales.box[0] / self.compression, *scales.box[1:]
+
+    def setup(self, scales: Scales) -> Setup:
+        if scales.periodic[0]:
+            raise RecipeError("periodic", "the x axis has the piston: use `{y: true}`")
+        if self.compression == 1:
+            raise RecipeError("compression", "must not be 1, or the piston would not move")
+        speed = self.piston_speed * (-1 if self.compression > 1 else 1)
+        piston = Piston(speed, stop_at=self.final_box(scales)[0])
+        return Setup.of(scales.periodic, {"x_high": piston})
+
+    def start(self) -> Start:
+        start = super().start()
+        scales, packing = start.scales, start.scales.packing_fraction * self.compression
+        narrow = self.final_box(scales)[0] <= scales.diameter
+        if scales.hard and (narrow or packing >= CLOSE_PACKING[scales.dimensions]):
+            raise RecipeError("compression", "would leave the particles no room")
+        return start
+
+    @property
+    def starts_even(self) -> bool:
+        """The piston soon makes gradients."""
+        return False
+
+    def usual_duration(self, scales: Scales) -> float:
+        return abs(self.final_box(scales)[0] - scales.box[0]) / self.piston_speed
+
+    def derive(self, scales: Scales) -> dict[str, Any]:
+        mixing = tidy(3 * scales.crossing_time) * super().starts_even
+        return super().derive(scales) | {"relax": mixing if self.relax is None else self.relax}
+
+    def cost(self, scales: Scales) -> float:
+        return super().cost(scales) * max(self.compression, 1) ** 1.5

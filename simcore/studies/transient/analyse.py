@@ -1,0 +1,112 @@
+"""Means over the replicates, whose scatter gives the errors."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simcore.measure.evidence import FEWEST_REPLICATES, USUAL_REPLICATES
+from simcore.measure.results import RunTables, StudyTables, with_errors
+from simcore.measure.statistics import Estimate, across
+from simcore.measure.wording import about, few, guard_warning, measured
+from simcore.model.state import Floats
+from simcore.studies.transient.keys import Keys
+
+SHOWN = ["gas_temperature", "kinetic_energy", "work", "heat", "dissipated", "volume"]
+_MOST_SAID = 4
+_BENT = 0.1  # by which the slope of a square displacement may change, for it to be straight
+
+
+class History:
+    """A run's readings, at the times that every replicate reached."""
+
+    def __init__(self, run: RunTables[Keys]) -> None:
+        rows = run["history"]
+        self._rows = rows[rows["time"] <= rows.groupby("replicate")["time"].max().min()]
+        self.times = self._rows["time"].unique()
+
+    def __getitem__(self, column: str) -> Floats:
+        """As [replicate, time]."""
+        return self._rows[column].to_numpy().reshape(-1, len(self.times))
+
+    def curves(self) -> pd.DataFrame:
+        by_time = self._rows.drop(columns="replicate").groupby("time")
+        means, errors = by_time.mean(), by_time.sem()
+        columns = with_errors(**{name: (means[name], errors[name]) for name in means})
+        return pd.DataFrame(columns).reset_index()
+
+
+def summarise(run: RunTables[Keys]) -> dict[str, Any]:
+    """The summary holds the values at the end."""
+    history = History(run)
+    curves = history.curves()
+    last = curves.rename(columns={"time": "end_time"}).iloc[-1].to_dict()
+    few = run.point.replicates < FEWEST_REPLICATES and not run.point.repeats_itself
+    collisions = last["collisions_per_particle"] * run.scales.particles / 2
+    return {
+        **last,
+        **with_errors(diffusion=_diffusion(run, history)),
+        "resolved": not few,
+        "replicates_needed": USUAL_REPLICATES if few else np.nan,
+        **guard_warning(last["guarded_collisions"], collisions),
+        "curves": curves,
+    }
+
+
+def _diffusion(run: RunTables[Keys], history: History) -> Estimate:
+    """From the last three quarters of the run, if the square displacement is straight there."""
+    times, squares = history.times, history["square_displacement"]
+    if not all(run.scales.periodic) or run.setup.gravity or len(times) < 5:
+        return Estimate(np.nan, np.nan)
+    first, middle = len(times) // 4, len(times) // 2
+
+    def slope(start: int, end: int) -> Floats:
+        return (squares[:, end] - squares[:, start]) / (times[end] - times[start])
+
+    whole, bend = across(slope(first, -1)), across(slope(middle, -1) - slope(first, middle))
+    straight = abs(bend.value) + 2 * bend.error < 3 * _BENT * whole.value
+    if not straight or abs(bend.value) > max(_BENT * whole.value / 3, 3 * bend.error):
+        return Estimate(np.nan, np.nan)
+    return Estimate(*(part / (2 * run.scales.dimensions) for part in whole))
+
+
+def answer(study: StudyTables) -> list[str]:
+    curves, sentences = study["curves"].groupby("run"), []
+    for row in study.summary.to_dict("records"):
+        first = curves.get_group(row["run"]).iloc[0]
+        changes = [
+            f"{words} goes from {first[name]:.4g} to {_value(row, name)}"
+            if pd.notna(first[name])
+            else f"{words} reaches {_value(row, name)}"
+            for name, words in _followed(study).items()
+            if pd.notna(row[name]) and not np.isclose(row[name], first[name], rtol=1e-9, atol=0)
+        ]
+        said = "; ".join(changes[:_MOST_SAID]) or "the temperature keeps its value"
+        text = f"by t = {row['end_time']:.4g}, {said}.{_account(row)}"
+        if pd.notna(row["diffusion"]):
+            text += f" The diffusion coefficient is {_value(row, 'diffusion')}."
+        sentences.append(about(study.name_of(row), text))
+    return few(sentences)
+
+
+def _value(row: dict[str, Any], name: str) -> str:
+    return measured(row[name], row[f"{name}_error"])
+
+
+def _followed(study: StudyTables) -> dict[str, str]:
+    counts, own = (
+        [name for name in study.measured if name.startswith(prefix)]
+        for prefix in ("count_", "temperature_")
+    )
+    whole = {"gas_temperature": "the temperature", "volume": "the volume"}
+    return {name: name for name in counts} | whole | {name: name for name in own}
+
+
+def _account(row: dict[str, Any]) -> str:
+    words = {
+        "work": "the work done on the gas is",
+        "heat": "the heat given to it is",
+        "dissipated": "inelastic collisions take",
+    }
+    parts = [f"{words[name]} {_value(row, name)}" for name in words if row[name]]
+    return f" {about('', ', and '.join(parts))}." if parts else ""

@@ -1,0 +1,10 @@
+question: How does the gas change in time?
+captions:
+  history: >-
+    The quantities that change, averaged over replicates, within one standard error. Work and heat
+    are those given to the gas. Forces are those on the walls and obstacles, averaged between frames.
+  snapshots: >-
+    The first replicate, coloured by species or else by speed. Surfaces with a temperature are red,
+    and a piston is grey. Of a large gas, 4,000 particles at most are shown; of a sweep, the first
+    four points.
+  film: The same run as a film.

@@ -1,0 +1,54 @@
+"""A freely cooling gas of equal inelastic particles. Free of numpy."""
+
+import math
+
+from simcore.theory.equations_of_state import bulk_compressibility, contact_value
+from simcore.theory.scales import Scales
+
+
+def kurtosis(restitution: float, dimensions: int) -> float:
+    """The first Sonine coefficient of the velocities (van Noije and Ernst, Granul. Matter 1, 57).
+
+    >>> round(kurtosis(0.9, 2), 3)
+    -0.027
+    """
+    e, d = restitution, dimensions
+    return 16 * (1 - e) * (1 - 2 * e * e) / (9 + 24 * d + 8 * d * e - 41 * e + 30 * (1 - e) * e * e)
+
+
+def loss_per_collision(restitution: float, dimensions: int) -> float:
+    """The fall of ln T while each particle has one collision."""
+    return (1 - restitution**2) * (1 + kurtosis(restitution, dimensions) / 4) / dimensions
+
+
+def _crowding(scales: Scales) -> tuple[float, float]:
+    """Z - 1, and g(r) at contact."""
+    if not scales.hard:
+        return 0.0, 1.0
+    packing, dimensions = scales.packing_fraction, scales.dimensions
+    compressibility = bulk_compressibility(packing, dimensions)
+    return compressibility - 1, contact_value(packing, dimensions, compressibility)
+
+
+def cooling_rate(scales: Scales, restitution: float) -> float:
+    """ζ in Haff's law, T = T0 / (1 + ζ t / 2)²."""
+    collisions = scales.boltzmann_rate * _crowding(scales)[1]
+    shape = 1 + 3 / 16 * kurtosis(restitution, scales.dimensions)
+    return (1 - restitution**2) * shape * collisions / scales.dimensions
+
+
+def critical_side(scales: Scales, restitution: float) -> float:
+    """In a longer periodic box, shear decays slower than heat: vortices form, and then clusters.
+
+    The viscosity is Enskog's for elastic particles.
+    """
+    excess, contact = _crowding(scales)
+    unit = scales.mass * scales.thermal_speed / (math.sqrt(math.pi) * contact)
+    if scales.dimensions == 2:
+        viscosity = 1.022 * (1 + excess / 2) ** 2 + 2 * excess**2 / math.pi
+        viscosity *= unit / (2 * scales.diameter)
+    else:
+        viscosity = 1.016 * (1 + 0.4 * excess) ** 2 + 0.6112 * excess**2
+        viscosity *= 5 * unit / (16 * scales.diameter**2)
+    inertia = scales.mass * scales.density * cooling_rate(scales, restitution)
+    return 2 * math.pi * math.sqrt(2 * viscosity / inertia)

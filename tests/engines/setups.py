@@ -1,0 +1,81 @@
+"""Random set-ups with every combination of features, and the account of their energy."""
+
+import numpy as np
+
+import simcore
+from simcore import Circle, Outline, Piston, Wall
+from simcore.model.shapes import blockers
+
+SIDE = 12.0
+
+
+def random_setup(seed, reversible=False, count=10):
+    """A state, and the keywords of an engine."""
+    random = np.random.default_rng(seed)
+
+    def chance(probability=0.5):
+        return random.random() < probability
+
+    def surface():
+        if reversible or chance():
+            return Wall()
+        return (
+            Wall(random.uniform(0.5, 2)) if chance() else Wall(restitution=random.uniform(0.3, 1))
+        )
+
+    dimensions = 2 + chance(0.4)
+    periodic = [chance(0.4) for _ in range(dimensions)]
+    walled = [axis for axis, wraps in zip("xyz", periodic, strict=False) if not wraps]
+    keys = {"walls": {f"{axis}_{end}": surface() for axis in walled for end in ("low", "high")}}
+    if chance(0.7):
+        keys["gravity"] = random.normal(size=dimensions) * 0.3 * (random.random(dimensions) < 0.7)
+    if chance() and not reversible:
+        keys["restitution"] = random.uniform(0.3, 1)
+    if walled and chance(0.45):
+        for axis in walled[: 1 + chance(0.3)]:
+            free = Piston(random.normal() * 0.2, mass=random.uniform(0.5, 9), force=-6.0)
+            driven = Piston(-0.9, stop_at=9.5) if chance() else Piston(0.4)
+            keys["walls"][f"{axis}_high"] = free if chance() else driven
+    elif chance(0.85):
+        centre, corner = random.uniform(0, SIDE, (2, 3))
+        sheet = corner[:2] + np.cumsum(random.uniform([0.5, -3], [3, 3], (4, 2)), axis=0) - 4
+        keys["obstacles"] = {
+            "round": Circle(centre[: 2 + (dimensions == 3 and chance())], 2.0, surface()),
+            "sheet": Outline(sheet, surface()),
+            "solid": Outline(
+                np.add(random.uniform(0, SIDE, 2), [(0, 0), (3, 1), (1, 3)]), surface(), closed=True
+            ),
+        }
+    state = simcore.gas(
+        count,
+        box=SIDE,
+        dimensions=dimensions,
+        periodic=periodic,
+        species={"small": {"radius": 0.4}, "big": {"radius": 0.7, "mass": 3}} if chance() else None,
+        obstacles=keys.get("obstacles"),
+        seed=seed,
+    )
+    return state, keys
+
+
+def unwrapped(sim):
+    state = sim.state
+    return state.positions + sim.crossings * state.box
+
+
+def account(sim):
+    """All the energy that the gas has or has given away, and the size of its largest term."""
+    state, weight = sim.state, getattr(sim, "weight", 1.0)
+    height = unwrapped(sim) @ np.array(sim.setup.gravity or [0.0] * state.dimensions)
+    terms = [weight * state.kinetic_energy, -weight * state.mass @ height, sim.dissipated]
+    terms += [*sim.wall_energy.ravel(), *sim.obstacle_energy.values()]
+    return sum(terms), max(map(abs, terms))
+
+
+def trespassers(sim, hard=True):
+    state = sim.state
+    radius = state.radius - 1e-9 if hard else 1e-12
+    shapes = sim.setup.obstacles.values()
+    return np.count_nonzero(
+        blockers(shapes, state.box, state.periodic, state.positions, radius) >= 0
+    )
