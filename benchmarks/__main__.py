@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from benchmarks import (
+    apparatus,
     bandwidth,
     event_driven,
     memory,
@@ -23,9 +24,11 @@ GROUPS: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "edmd-2d": event_driven.disks,
     "edmd-3d": event_driven.spheres,
     "edmd-uneven": event_driven.uneven,
+    "edmd-apparatus": apparatus.event_driven,
     "lattice": event_driven.lattice,
     "dsmc": monte_carlo.one_thread,
     "dsmc-walls": monte_carlo.walls,
+    "dsmc-apparatus": apparatus.monte_carlo,
     "dsmc-threads": monte_carlo.two_threads,
     "memory": memory.rows,
     "bandwidth": bandwidth.rows,

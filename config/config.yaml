@@ -92,3 +92,8 @@ studies:
   heat:
     kind: fourier
     knudsen: [0.1, 1, 10]
+
+  # Under gravity, how fast does a gas thin out with height? config/examples has more experiments.
+  atmosphere:
+    kind: column
+    species: {light: {mass: 1}, heavy: {mass: 2}}

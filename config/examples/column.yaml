@@ -6,7 +6,8 @@ studies:
     species: {light: {}, heavy: {mass: 2}}
   dense:
     kind: column
-    particles: 1000
-    width: 20
-    gravity: {y: -0.1}
+    width: 12
+    gravity: {y: -0.125}
     bins: 80
+    relax: 3000
+    duration: 10000

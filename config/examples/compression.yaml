@@ -14,5 +14,5 @@ studies:
     box: 10
     compression: 1.3
     piston_speed: [0.1, 0.3, 1]
-    replicates: 2000
+    replicates: 1000
     frames: 5

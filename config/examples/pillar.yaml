@@ -4,11 +4,10 @@ studies:
   pillar:
     kind: flow
     engine: dsmc
-    particles: 10000
-    radius: 0.2
+    particles: 4000
+    radius: 0.05
     box: {x: 160, y: 80}
     periodic: {x: true}
-    gravity: {x: 0.001}
+    gravity: {x: 0.004}
     walls: {y_low: {temperature: 1}, y_high: {temperature: 1}}
     obstacles: {pillar: {circle: {x: 60, y: 40, radius: 12}, temperature: 2}}
-    replicates: 2

@@ -110,7 +110,7 @@ class Gatherer:
         memory["notes"][batch] += 1, *state.box
 
     def _virials(self, state: State) -> Floats:
-        """Each particle's share. It counts where the particle is now, a free path or two on."""
+        """Each particle's share. It counts where the particle is now, one sample later."""
         if not hasattr(self._sim, "take_collisions"):
             return np.full(len(state), np.nan if self._hard else 0.0)
         log = self._sim.take_collisions()

@@ -12,7 +12,7 @@ import shapely
 from numpy.typing import NDArray
 
 from simcore.model.obstacles import Circle, Obstacle
-from simcore.model.shapes import POINT_RADIUS, blockers, cells_near, distance, parts_of
+from simcore.model.shapes import POINT_RADIUS, blockers, cells_near, distance, images, parts_of
 from simcore.model.state import Floats
 
 Point: TypeAlias = tuple[float, float]
@@ -103,6 +103,10 @@ def _parted(
         end = start + part["length"] * np.array([part["along_x"], part["along_y"]])
         for column in cells_near(part, box, counts[:2], snap).tolist():
             lines[column].append(shapely.LineString([start, end]))
+    for end, beyond in _loose_ends(outlines, box, periodic, 2 * math.hypot(*box / counts)):
+        i, j = np.floor(end * counts[:2] / box[:2])
+        if 0 <= i < counts[0] and 0 <= j < counts[1]:
+            lines[int(i * counts[1] + j)].append(shapely.LineString([end, beyond]))
     rooms: list[tuple[int, Any, NDArray[Any]]] = []
     for column in sorted(lines):
         shares[column] = 0.0
@@ -116,6 +120,17 @@ def _parted(
     for (column, room, _), is_solid in zip(rooms, solid, strict=True):
         if not is_solid:
             yield column, [ring.coords[:-1] for ring in (room.exterior, *room.interiors)]
+
+
+def _loose_ends(
+    outlines: Sequence[Obstacle], box: Floats, periodic: Sequence[bool], reach: float
+) -> Iterator[tuple[Floats, Floats]]:
+    """Each end of a sheet, and a point straight on. Its two sides are parted in that cell too."""
+    for shape in outlines:
+        if not isinstance(shape, Circle) and shape.path[0] != shape.path[-1]:
+            for shift in images(shape, box, periodic, 0.0):
+                for end, before in (shape.path + shift)[[[0, 1], [-1, -2]]]:
+                    yield end, end + (end - before) * (reach / math.dist(end, before))
 
 
 def edges(rings: Rings) -> Iterator[tuple[Point, Point]]:

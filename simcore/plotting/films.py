@@ -51,7 +51,7 @@ class Box:
         axes.set(xlim=(0, point["box_x"]), ylim=(0, point["box_y"]), xticks=[], yticks=[], aspect=1)
         axes.spines[:].set_visible(True)
         self._axes = axes
-        self._least = max(point["box_x"], point["box_y"]) / 250  # or specks would vanish
+        self._least = max(point["box_x"], point["box_y"]) / 160  # or specks would vanish
         self.disks = EllipseCollection(
             [], [], 0, units="xy", offset_transform=axes.transData, linewidths=0, **colouring
         )

@@ -17,7 +17,7 @@ from simcore.plotting.scenery import draw_scenery
 from simcore.plotting.theme import PALETTE, numbered, panels
 
 MOST_PICTURED = 4  # points of a sweep
-_WIDE = 1.6  # the shape of a box from which snapshots take two rows
+_TALL = 0.7  # the width over the height of a box, up to which snapshots take one row
 
 
 def pictures(study: StudyTables) -> Iterator[tuple[str, Figure | Film]]:
@@ -26,6 +26,12 @@ def pictures(study: StudyTables) -> Iterator[tuple[str, Figure | Film]]:
             yield numbered("snapshots", index), _snapshots(_Reel(study, point, "snapshots"))
         if study.has_raw(point["run"], "film"):
             yield numbered("film", index), _film(_Reel(study, point, "film"))
+
+
+def coloured_species(frames: pd.DataFrame) -> list[str]:
+    """In the order of the palette. There are none if colours cannot tell them apart."""
+    names = list(frames["species"].unique()) if "species" in frames else []
+    return names if 1 < len(names) <= len(PALETTE) else []
 
 
 def scenery_of(study: StudyTables, run: str) -> Any:
@@ -43,10 +49,10 @@ class _Reel:
             if rows[key].nunique() > 1 or rows[key].iloc[0] != point[key]:
                 self._sides[key] = 1.04 * rows[key].max()  # so that the piston is always seen
         self.shape = self._sides["box_x"] / self._sides["box_y"]
-        numbers, names = pd.factorize(rows.get("species", pd.Series([""])))
-        self._names = list(names) if 1 < len(names) <= len(PALETTE) else []
+        self._names = coloured_species(rows)
         colours: Any
         if self._names:
+            numbers = pd.factorize(rows["species"])[0]
             colours, limits = ListedColormap(PALETTE), Normalize(-0.5, len(PALETTE) - 0.5)
         else:
             numbers = np.sqrt((rows.filter(regex="^v[xyz]$") ** 2).sum(axis=1))
@@ -75,10 +81,11 @@ class _Reel:
 
 def _snapshots(reel: _Reel) -> Figure:
     count = len(reel.frames)
-    rows = 2 if reel.shape > _WIDE and count > 3 else 1
+    rows = 2 if (reel.shape > _TALL and count > 5) or reel.shape * count > 8 else 1
     columns = -(-count // rows)
-    height = rows * (min(8.6 / columns / reel.shape, 3.0) + 0.35) + 0.5
-    figure, axes = panels(columns=columns, rows=rows, height=height)
+    side = min(8.6 / columns / reel.shape, 3.6 / rows**0.5)
+    figure, axes = panels(columns=columns, rows=rows, height=rows * (side + 0.35) + 0.5)
+    figure.set_figwidth(max(columns * (side * reel.shape + 0.1) + 0.9, 3.5))
     for index, panel in enumerate(axes[:count]):
         reel.show(box := reel.box(panel), index)
     for panel in axes[count:]:

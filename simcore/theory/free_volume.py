@@ -7,32 +7,66 @@ from simcore.model.geometry import ball_volume
 from simcore.theory.equations_of_state import bulk_compressibility
 from simcore.theory.scales import Scales
 
-_STEPS = 200
-_MEAN_OFFSET = {2: 4 / (3 * math.pi), 3: 3 / 8}  # along one axis, within a ball of radius 1
+_STEPS, _ROUNDS = 200, 8
+_DOUBT = 0.15  # the wall tension's relative error, over the packing fraction
 
 
-def log_room(scales: Scales, box: Sequence[float]) -> float:
+def _wall_tension(packing: float, dimensions: int) -> float:
+    """Its excess over that of an ideal gas, n T radius, in that unit.
+
+    For disks it is that of scaled-particle theory, with the exact second virial coefficient. For
+    spheres it is Hansen-Goos and Roth's (J. Phys. Condens. Matter 18, 8413).
+    """
+    if dimensions == 2:
+        return (2 - 8 / (3 * math.pi)) * packing / (1 - packing)
+    rational = (2 + 3 * packing - 2 * packing**2) / (1 - packing) ** 2
+    return (rational - math.log1p(-packing) / packing) / 3 - 1
+
+
+def log_room(scales: Scales, box: Sequence[float], tension: float = 1.0) -> float:
     """ln of the volume open to all N centres together. NaN where the gas freezes.
 
     It is exact for points and for one particle, and for many in the bulk it follows the equation
-    of state. Walls enter as they do in the second virial coefficient.
+    of state. Walls enter to first order, with their excess `tension` scaled by that factor.
     """
     count, d = scales.particles, scales.dimensions
     if not scales.hard:
         return count * math.log(math.prod(box))
-    walled = [not wraps for wraps in scales.periodic]
-    centres = [side - scales.diameter * wall for side, wall in zip(box, walled, strict=True)]
-    if min(centres) <= 0:
-        return math.nan
-    margin = _MEAN_OFFSET[d] * scales.diameter
-    felt = math.prod(side + margin * wall for side, wall in zip(centres, walled, strict=True))
-    packing = (count - 1) * ball_volume(1.0, d) * scales.moments[d - 1] / felt
+
+    def volume(share: float) -> float:
+        """With that share of a radius taken off at each wall."""
+        sides = zip(box, scales.periodic, strict=True)
+        return math.prod(
+            max(side - share * scales.diameter * (not wraps), 0) for side, wraps in sides
+        )
+
+    def excess(packing: float) -> float:
+        return bulk_compressibility(packing, d, scales.moments) - 1
+
+    if not volume(1) or count == 1:
+        return math.log(volume(1) or math.nan)
+    others = (count - 1) * ball_volume(1.0, d) * scales.moments[d - 1]
+    packing = others / volume(0)
+    if packing < 1e-6:  # where round-off would spoil the ratio below
+        return count * math.log(volume(1))
+    felt = packing  # that of the bulk which has the same excess free energy
+    for _ in range(_ROUNDS):
+        felt = others / volume(tension * _wall_tension(felt, d) / excess(felt))
     shares = ((step + 0.5) / _STEPS for step in range(_STEPS))
-    excess = sum((bulk_compressibility(u * packing, d, scales.moments) - 1) / u for u in shares)
-    return count * (math.log(math.prod(centres)) - excess / _STEPS)
+    return count * (math.log(volume(1)) - sum(excess(u * felt) / u for u in shares) / _STEPS)
 
 
-def adiabatic_heating(scales: Scales, box: Sequence[float]) -> float:
-    """The factor by which the temperature grows, as the box is slowly changed to `box`."""
-    lost = log_room(scales, scales.box) - log_room(scales, box)
-    return math.exp(2 * lost / scales.degrees_of_freedom)
+def lost_room(scales: Scales, box: Sequence[float]) -> tuple[float, float]:
+    """The fall of `log_room` as the box is changed to `box`, and how well that is known."""
+    densest = scales.packing_fraction * max(scales.volume / math.prod(box), 1)
+    best, other = (
+        log_room(scales, scales.box, tension) - log_room(scales, box, tension)
+        for tension in (1.0, 1 - _DOUBT * densest)
+    )
+    return best, abs(other - best)
+
+
+def adiabatic_heating(scales: Scales, box: Sequence[float]) -> tuple[float, float]:
+    """The factor by which a slow change to `box` heats the gas, and how well that is known."""
+    lost, doubt = (2 * each / scales.degrees_of_freedom for each in lost_room(scales, box))
+    return math.exp(lost), math.exp(lost) * doubt

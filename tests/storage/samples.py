@@ -33,7 +33,19 @@ def engines():
     }
     mixture = simcore.gas(12, 0.1, dimensions=3, periodic=(True, False, True), species=species)
     walls = {"y_low": simcore.Wall(2.0, (0.3, 0, 0))}
+    forces = {"gravity": (0.1, -0.3, 0), "restitution": 0.9}
+    piston = {"walls": {"y_high": simcore.Piston(mass=4, force=-2)}, **forces}
+    obstacles = {
+        "ball": simcore.Circle((0, 2, 2), 1, simcore.Wall(2.0)),
+        "sheet": simcore.Outline([(1, 4), (3, 5)], simcore.Wall(restitution=0.8)),
+    }
+    among = simcore.gas(8, box=6, dimensions=3, periodic=(True, False, True), obstacles=obstacles)
     return {
+        "edmd-piston": simcore.EDMD(mixture, **piston),
+        "edmd-obstacles": simcore.EDMD(among, obstacles=obstacles, **forces),
+        "all-pairs-obstacles": simcore.AllPairs(among, obstacles=obstacles, **forces),
+        "dsmc-piston": simcore.DSMC(mixture, **piston),
+        "dsmc-obstacles": simcore.DSMC(among, obstacles=obstacles, **forces),
         "edmd-disks": simcore.EDMD(disks),
         "edmd-mixture": simcore.EDMD(mixture, walls=walls),
         "all-pairs-mixture": simcore.AllPairs(mixture, walls=walls),

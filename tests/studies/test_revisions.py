@@ -41,7 +41,8 @@ def size(values):
 def outcome(name):
     if name in FILES:
         state, standing = read_with_standing(DATA / name, **FILES[name])
-        parts = {key: size(values.ravel().tolist()) for key, values in vars(state).items()}
+        arrays = {key: values for key, values in vars(state).items() if key != "species"}
+        parts = {key: size(values.ravel().tolist()) for key, values in arrays.items()}
         return parts | {"revision of reader": standing.latest}
     kind, task = RUNS[name]
     found = {f"revision of {part}": each.latest for part, each in task.provenance.revisions.items()}

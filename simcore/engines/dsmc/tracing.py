@@ -4,6 +4,7 @@ One that reaches a free piston is parked there. The parked ones then strike it i
 so the flight is exact however light the piston.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,9 @@ from simcore.engines.dsmc.layout import IDENTITY, MASS, Gas, Stream, branch
 from simcore.engines.kernels.apparatus import Apparatus, carry_faces, face_at
 from simcore.engines.kernels.calendar import NOBODY, Calendar, new_calendar, pop, schedule
 from simcore.engines.kernels.jit import inline, kernel
-from simcore.engines.kernels.obstacles import whole_periods
+from simcore.engines.kernels.obstacles import clearance, whole_periods
 from simcore.engines.kernels.surfaces import NO_TARGET, is_free_piston, next_target, strike
-from simcore.engines.kernels.vectors import Vector, flown, plus
+from simcore.engines.kernels.vectors import Vector, dot, flown, plus
 
 _MOST_HITS = 10_000_000  # in one flight. A point that is wedged in a cusp then waits there
 
@@ -48,8 +49,39 @@ def trace_block(
     end: int,
 ) -> None:
     """Fly the slots from `begin` to `end`, or up to a free piston. `finish` comes last."""
+    apparatus, gravity = course.apparatus, course.apparatus.gravity
+    sag = math.sqrt(dot(gravity, gravity)) * duration * duration / 8  # of a path, from its chord
+    x_most, y_most = _nearest(apparatus, 0, duration) - sag, _nearest(apparatus, 1, duration) - sag
+    z_most = _nearest(apparatus, gas.dimensions - 1, duration) - sag
     for slot in range(begin, end):
-        _trace(gas, course, stream, duration, key, block, slot, -1.0)
+        at = np.uint64(slot)
+        place, velocity = _vector(gas, 0, at), _vector(gas, gas.dimensions, at)
+        goal = flown(place, velocity, gravity, duration)
+        # Most flights are far from every surface, and need no search.
+        free = _between(place[0], goal[0], sag, x_most) & _between(place[1], goal[1], sag, y_most)
+        if gas.dimensions == 3:
+            free &= _between(place[2], goal[2], sag, z_most)
+        if len(apparatus.obstacles.parts):
+            chord, room = plus(goal, place, -1.0), clearance(apparatus.obstacles, place) - sag
+            free &= (room > 0.0) & (dot(chord, chord) < room * room)
+        if free:
+            _store(gas, 0, at, goal)
+            _store(gas, gas.dimensions, at, plus(velocity, gravity, duration))
+        else:
+            _trace(gas, course, stream, duration, key, block, slot, -1.0)
+
+
+@inline
+def _nearest(apparatus: Apparatus, axis: int, duration: float) -> float:
+    """A coordinate that the high face stays beyond."""
+    face = apparatus.high_faces[axis]
+    travel = (abs(face.velocity) + 0.5 * abs(face.acceleration) * duration) * duration
+    return float(face.position - travel)
+
+
+@inline
+def _between(start: float, end: float, low: float, high: float) -> bool:
+    return (start > low) & (end > low) & (start < high) & (end < high)
 
 
 @kernel
@@ -104,3 +136,10 @@ def _trace(
 def _vector(gas: Gas, row: int, at: np.uint64) -> Vector:
     z = gas.table[row + 2, at] if gas.dimensions == 3 else 0.0
     return gas.table[row, at], gas.table[row + 1, at], z
+
+
+@inline
+def _store(gas: Gas, row: int, at: np.uint64, vector: Vector) -> None:
+    gas.table[row, at], gas.table[row + 1, at] = vector[0], vector[1]
+    if gas.dimensions == 3:
+        gas.table[row + 2, at] = vector[2]

@@ -19,7 +19,7 @@ from simcore.model.shapes import POINT_RADIUS, Parts, cells_near, parts_of
 from simcore.model.state import Floats
 
 NO_PART = -1
-_CELLS_PER_PART, _FEWEST_CELLS, _MOST_CELLS = 16, 2**10, 2**21
+_CELLS_PER_PART, _FEWEST_CELLS, _MOST_CELLS = 16, 2**12, 2**21
 _LONGEST_STRIDE = 8  # cells
 
 
@@ -111,6 +111,14 @@ def next_part(
         else:
             time += 2.0 * reach / (math.sqrt(squared) + math.sqrt(squared + 2.0 * pull * reach))
     return limit, found
+
+
+@inline
+def clearance(obstacles: Obstacles, place: Vector) -> float:
+    """A distance that a particle at this `place` in the box can go without touching a part."""
+    cell = _cell_at(obstacles, place)
+    empty = obstacles.first[cell] == obstacles.first[cell + np.uint64(1)]
+    return float(obstacles.reach[cell] * empty)
 
 
 @inline

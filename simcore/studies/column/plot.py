@@ -22,6 +22,7 @@ def draw(study: StudyTables) -> Iterator[tuple[str, Figure | Film]]:
     profile.set(yscale="log", xlabel="height y", ylabel="density")
     profile.legend()
     slabs = study.with_sweep("equation_of_state")
+    slabs = slabs[slabs["compressibility_error"] < 0.03 * slabs["compressibility"]]
     for series in each_series(study, slabs, figure):
         rows = series.rows.sort_values("packing")
         values, errors = rows["compressibility"], rows["compressibility_error"]

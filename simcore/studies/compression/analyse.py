@@ -12,7 +12,7 @@ from simcore.measure.wording import about, few, measured
 from simcore.model.state import Floats
 from simcore.studies.compression.keys import Keys
 from simcore.studies.transient import analyse as transient
-from simcore.theory.free_volume import adiabatic_heating, log_room
+from simcore.theory.free_volume import adiabatic_heating, lost_room
 
 SHOWN = ["heating", "heating_theory", "work", "excess_work", "free_energy", "free_energy_theory"]
 _FEWEST_WEIGHTY = 50  # replicates that count, in the mean of exp(-W / T)
@@ -24,8 +24,9 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     temperatures, work = history["gas_temperature"], history["work"][:, -1]
     sides = history["volume"][0] / math.prod(scales.box[1:])
     boxes = [(side, *scales.box[1:]) for side in sides]
-    # One particle alone never shares out what the piston gives it.
-    adiabat = [adiabatic_heating(scales, box) if scales.particles > 1 else np.nan for box in boxes]
+    adiabat, doubt = np.transpose([adiabatic_heating(scales, box) for box in boxes])
+    if scales.particles == 1:  # which never shares out what the piston gives it
+        adiabat[:] = np.nan
     heating = jackknife(temperatures, lambda mean: mean / mean[0])
     thermal = scales.weight * scales.degrees_of_freedom * temperatures[:, 0] / 2
     unit = scales.weight * scales.temperature
@@ -33,14 +34,15 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     canonical &= not any(part.temperature for part in (run.point.species or {}).values())
     free_energy = jarzynski(work / unit) if canonical else Estimate(np.nan, np.nan)
     curves = results.pop("curves").assign(**with_errors(heating=heating), heating_theory=adiabat)
+    excess = across(work - (adiabat[-1] - 1) * thermal)
     return {
         **with_errors(
             heating=(heating.value[-1], heating.error[-1]),
-            excess_work=across(work - (adiabat[-1] - 1) * thermal),
+            heating_theory=(adiabat[-1], doubt[-1]),
+            excess_work=(excess.value, np.hypot(excess.error, doubt[-1] * thermal.mean())),
             free_energy=(unit * free_energy.value, unit * free_energy.error),
+            free_energy_theory=Estimate(*unit * np.array(lost_room(scales, boxes[-1]))),
         ),
-        "heating_theory": adiabat[-1],
-        "free_energy_theory": unit * (log_room(scales, scales.box) - log_room(scales, boxes[-1])),
         **results,
         "curves": curves,
         "strokes": pd.DataFrame({"replicate": np.arange(len(work)), "work": work}),
@@ -77,7 +79,7 @@ def _adiabat(slow: dict[str, Any], fast: dict[str, Any]) -> str:
     text += _value(slow, "heating")
     if pd.isna(slow["heating_theory"]):
         return f"{text}. No adiabat is known for this gas. "
-    text += f", and the adiabat by {slow['heating_theory']:.5g}. "
+    text += f", and the adiabat by {_value(slow, 'heating_theory')}. "
     text += f"The work exceeds the adiabat's by {_value(slow, 'excess_work')}"
     if fast is not slow:
         text += f", and at speed {fast['piston_speed']:g} by {_value(fast, 'excess_work')}"
@@ -96,5 +98,6 @@ def _free_energy(rows: list[dict[str, Any]]) -> str:
         f"At speed {row['piston_speed']:g} the mean work is {_value(row, 'work')}, and Jarzynski's "
         f"equality finds a change of free energy of {_value(row, 'free_energy')}"
     )
-    theory = row["free_energy_theory"]
-    return f"{text}." if pd.isna(theory) else f"{text}, where theory has {theory:.5g}."
+    if pd.notna(row["free_energy_theory"]):
+        text += f", where theory has {_value(row, 'free_energy_theory')}"
+    return f"{text}."

@@ -44,7 +44,7 @@ class Keys(SteadyPoint):
         "default 40 for a profile, and about 900 in all for a map.",
     )
     sample_time: Derived = derived(
-        "The time between samples of the fields. By default about one collision time."
+        "The time between samples of the fields. By default that of a free path, or of a diameter."
     )
     target: str = Field(
         "gas_temperature",
@@ -93,7 +93,8 @@ class Keys(SteadyPoint):
 
     def _sample_time(self, scales: Scales) -> float:
         pace = self.pace(scales)
-        return self.sample_time or tidy(min(pace.collision_time, pace.crossing_time / 4))
+        moved = max(pace.collision_time, pace.hard * pace.diameter / pace.thermal_speed)
+        return self.sample_time or tidy(min(moved, pace.crossing_time / 4))
 
     def cost(self, scales: Scales) -> float:
         sample = (scales.particles + 1500 + math.prod(self.grid(scales))) * _SAMPLE_SECONDS

@@ -13,7 +13,7 @@ from simcore.model.state import Floats
 from simcore.studies.transient.keys import Keys
 
 SHOWN = ["gas_temperature", "kinetic_energy", "work", "heat", "dissipated", "volume"]
-_MOST_SAID = 4
+_MOST_SAID = 5
 _BENT = 0.1  # by which the slope of a square displacement may change, for it to be straight
 
 
@@ -79,14 +79,19 @@ def answer(study: StudyTables) -> list[str]:
             if pd.notna(first[name])
             else f"{words} reaches {_value(row, name)}"
             for name, words in _followed(study).items()
-            if pd.notna(row[name]) and not np.isclose(row[name], first[name], rtol=1e-9, atol=0)
+            if _has_changed(first[name], row[name], row[f"{name}_error"])
         ]
-        said = "; ".join(changes[:_MOST_SAID]) or "the temperature keeps its value"
-        text = f"by t = {row['end_time']:.4g}, {said}.{_account(row)}"
+        said = "; ".join(changes[:_MOST_SAID]) or "no temperature or count has clearly changed"
+        text = f"by t = {row['end_time']:.6g}, {said}.{_account(row)}"
         if pd.notna(row["diffusion"]):
             text += f" The diffusion coefficient is {_value(row, 'diffusion')}."
         sentences.append(about(study.name_of(row), text))
     return few(sentences)
+
+
+def _has_changed(first: float, last: float, error: float) -> bool:
+    least = np.fmax(3 * error, 0.005 * abs(last))
+    return bool(pd.notna(last) and not abs(last - first) <= least)
 
 
 def _value(row: dict[str, Any], name: str) -> str:
@@ -98,8 +103,9 @@ def _followed(study: StudyTables) -> dict[str, str]:
         [name for name in study.measured if name.startswith(prefix)]
         for prefix in ("count_", "temperature_")
     )
+    hits = [name for name in study.measured if name.startswith("hit_rate_")]
     whole = {"gas_temperature": "the temperature", "volume": "the volume"}
-    return {name: name for name in counts} | whole | {name: name for name in own}
+    return {name: name for name in counts} | whole | {name: name for name in own + hits}
 
 
 def _account(row: dict[str, Any]) -> str:
