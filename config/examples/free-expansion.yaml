@@ -1,4 +1,4 @@
-# A gas expands into a vacuum. It cools while it rushes out, and ends at its first temperature.
+# A gas expands into a vacuum. It cools while it rushes out, and warms where it is stopped.
 
 studies:
   expansion:
@@ -7,5 +7,4 @@ studies:
     box: {x: 240, y: 60}
     region: {x: {high: 60}}
     probes: {left: {x: {high: 60}}, right: {x: {low: 180}}}
-    duration: 1200
-    frames: 121
+    duration: 300

@@ -4,9 +4,11 @@ Its frames are centred on the origin, in single precision, and know no walls. So
 simcore writes also logs the state in doubles, and reading prefers that while the two agree.
 """
 
+import string
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, unquote
 
 import numpy as np
 
@@ -32,6 +34,7 @@ REVISIONS: tuple[Revision, ...] = (
 )
 
 _SINGLE = float(np.finfo(np.float32).eps)
+_ASCII = " " + string.punctuation.replace("%", "")  # gsd writes no other letters in a type
 _OLD_RADII = "state/hpmc/sphere/radius"  # where HOOMD-blue 2 keeps the size of each type
 _PARTICLE_LOG = "particles/simcore/"
 _PER_PARTICLE = ("positions", "velocities", "radius", "mass")
@@ -70,7 +73,7 @@ def write(path: Path, frames: Iterable[tuple[float, State]]) -> None:
                 setattr(frame.particles, name, values)
             if state.species is not None:
                 names, frame.particles.typeid = np.unique(state.species, return_inverse=True)
-                frame.particles.types = names.tolist()
+                frame.particles.types = [quote(name, _ASCII) for name in names.tolist()]
             frame.log["simcore/time"] = np.array([float(time)])
             for name, logged in _LOG_NAMES.items():
                 values = getattr(state, name)
@@ -125,7 +128,7 @@ def _contents(trajectory: Any, index: int) -> Contents:
 
     types, typeid = frame.particles.types, frame.particles.typeid
     if list(types) != ["A"] and typeid.max() < len(types):  # A alone is the schema's default
-        contents.species = np.array(types)[typeid]
+        contents.species = np.array(list(map(unquote, types)))[typeid]
     diameters = _type_diameters(file, index, frame)
     if diameters is not None:
         _apply_shapes(contents, diameters)

@@ -139,7 +139,7 @@ def _generated_start(key: str, hard: bool, weight: float) -> Start:
 
 
 def _few(names: Collection[str]) -> tuple[str, ...]:
-    return tuple(names) if len(names) <= limits.NAMED_SPECIES else ()
+    return tuple(filter(None, names)) if len(names) <= limits.NAMED_SPECIES else ()
 
 
 def _fits(arguments: dict[str, Any]) -> bool:

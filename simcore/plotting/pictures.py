@@ -56,7 +56,8 @@ class _Reel:
             colours, limits = ListedColormap(PALETTE), Normalize(-0.5, len(PALETTE) - 0.5)
         else:
             numbers = np.sqrt((rows.filter(regex="^v[xyz]$") ** 2).sum(axis=1))
-            colours, limits = "viridis", Normalize(0, np.quantile(numbers, 0.995) or 1.0)
+            fastest = max(np.quantile(numbers, 0.995), 2 * np.median(numbers))
+            colours, limits = "viridis", Normalize(0, fastest or 1.0)
         self._colouring = {"cmap": colours, "norm": limits}
         self.frames = list(rows.assign(colour=numbers).groupby("time"))
 

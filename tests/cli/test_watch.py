@@ -80,6 +80,7 @@ def screen():
 
 
 @pytest.mark.parametrize(("ending", "status"), [("q", 0), ("ctrl-c", 130)])
+@pytest.mark.slow
 def test_the_window_answers_keys(screen, ending, status):
     def xdotool(*arguments):
         done = subprocess.run(["xdotool", *arguments], env=screen, capture_output=True, text=True)

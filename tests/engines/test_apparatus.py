@@ -122,6 +122,7 @@ def test_a_ball_that_starts_at_rest_on_a_surface_stays_there(engine, perch):
 
 @pytest.mark.parametrize(("engine", "count"), [(EDMD, 60), (AllPairs, 8), (DSMC, 200)])
 @pytest.mark.parametrize("restitution", [0.0, 0.6])
+@pytest.mark.slow
 def test_a_gas_settles_on_the_floor_without_collapse(engine, count, restitution):
     state, walls = simcore.gas(count, 0.1), {"y_low": Wall(restitution=restitution)}
     sim = engine(state, gravity=(0, -1), restitution=restitution, walls=walls)

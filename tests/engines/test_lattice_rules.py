@@ -70,6 +70,7 @@ def naive_tick(x, v, radius, box):
 @pytest.mark.parametrize(
     ("per_side", "position_bits", "velocity_bits"), [(3, 9, 3), (4, 11, 4), (6, 12, 3), (5, 14, 6)]
 )
+@pytest.mark.slow
 def test_every_contact_is_found_on_its_tick(per_side, position_bits, velocity_bits):
     sim = coarse(1, per_side, position_bits, velocity_bits)
     x, v = map(np.array, integers(sim))

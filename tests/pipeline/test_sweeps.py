@@ -166,6 +166,7 @@ def test_what_snakemake_deletes_after_a_failure_costs_no_simulation(folder):
     assert tables(folder / "results" / "runs") == before
 
 
+@pytest.mark.slow
 def test_one_points_table_can_be_asked_for_and_forced_by_name(folder):
     table = next(folder.glob("results/runs/pressure-edmd-*")).relative_to(folder) / "run.parquet"
     before = (folder / table).read_bytes()

@@ -52,6 +52,7 @@ def test_nothing_is_simulated_again_without_a_reason(folder):
     assert all(reason in printed for _, reason in REVISED.values())
 
 
+@pytest.mark.slow
 def test_an_edited_file_is_not_taken_for_the_one_that_was_read(folder):
     redone = expected(folder) | {"disks": 1}
     (folder / "disks.csv").write_text("x,y,vx,vy\n2,3,1,0.5\n7,6,-1,0.25\n")
@@ -59,6 +60,7 @@ def test_an_edited_file_is_not_taken_for_the_one_that_was_read(folder):
     assert by_study(folder, re.findall(r"wildcards: run=(.*)", printed)) == redone
 
 
+@pytest.mark.slow
 def test_a_deleted_table_is_missed_though_release_1_kept_no_list(folder):
     next(folder.glob("results/runs/speeds-*/histograms.parquet")).unlink()
     printed = snakemake(folder, "--dry-run", project=folder)

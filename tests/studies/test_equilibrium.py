@@ -49,6 +49,7 @@ def test_one_error_bar_covers_the_true_pressure(run_study, keys, truth):
     assert (summary["pressure_error"] / summary["pressure"] <= keys.get("target_error", 1)).all()
 
 
+@pytest.mark.slow
 def test_a_point_that_hits_its_cap_is_flagged(run_study):
     study = run_study(**FOUR_DISKS, target_error=1e-6, duration=50, max_duration=1000, draw=True)
     assert not study.summary["converged"].item()
@@ -103,6 +104,7 @@ def test_the_fit_test_rejects_a_temperature_that_is_two_percent_off():
     assert p_value(1.02) < 1e-6 < 0.002 < p_value(1.0)
 
 
+@pytest.mark.slow
 def test_a_mixture_reaches_equipartition(run_study):
     species = {"$heavy$": {"radius": 1, "mass": 9, "share": 1}, "light": {"share": 3}}
     study = run_study(
@@ -122,6 +124,7 @@ def test_h_falls_to_its_equilibrium_value_on_both_engines(run_study):
     assert np.ptp(collisions) < 3.5 * np.linalg.norm(error) < 0.3 * collisions.mean()
 
 
+@pytest.mark.slow
 def test_dsmc_relaxes_alike_at_any_density_and_in_even_steps(run_study):
     study = run_study(
         kind="relaxation", engine="dsmc", particles=2000, packing_fraction=[1e-3, 0.3]
@@ -146,6 +149,7 @@ def test_dsmc_relaxes_alike_at_any_density_and_in_even_steps(run_study):
     ],
     ids=["one disk", "engines", "geometries", "SI"],
 )
+@pytest.mark.slow
 def test_figures_and_the_report_cope_with_any_sweep(run_study, kind, keys):
     study = run_study(kind=kind, **{"duration": 50, "replicates": 1, **keys}, draw=True)
     page = (study.folder.parent / "report.html").read_text("utf-8")

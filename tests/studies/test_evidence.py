@@ -26,6 +26,7 @@ def said(study):
     ],
     ids=lambda keys: keys["kind"],
 )
+@pytest.mark.slow
 def test_a_moment_is_not_resolved_and_the_duration_given_is_enough(run_study, keys):
     study = run_study(**keys, duration=0.01, draw=keys["kind"] == "speeds")
     row = study.summary.iloc[0]
@@ -63,6 +64,7 @@ def test_short_runs_do_not_reject_maxwells_law(run_study):
     assert (longer["p_value"] < 0.05).sum() <= 6  # 1 chance in 300, for 40 runs
 
 
+@pytest.mark.slow
 def test_a_gas_near_freezing_is_not_resolved_by_the_default_duration(run_study):
     row = run_study(kind="pressure", particles=1024, packing_fraction=0.7).summary.iloc[0]
     assert not row["converged"]
@@ -111,6 +113,7 @@ def test_a_gas_that_moves_as_a_whole_is_not_taken_for_a_hot_one(run_study, tmp_p
     assert said(study) == "The result is not in equilibrium."
 
 
+@pytest.mark.slow
 def test_errors_of_the_motion_shrink_with_the_duration_and_no_more_time_is_run(
     run_study, monkeypatch
 ):
@@ -135,6 +138,7 @@ def test_errors_of_the_motion_shrink_with_the_duration_and_no_more_time_is_run(
 
 
 @pytest.mark.parametrize("keys", [{}, {"particles": 10, "periodic": True, "dimensions": 3}])
+@pytest.mark.slow
 def test_h_ends_at_the_value_for_that_many_particles(run_study, keys):
     row = run_study(
         **{"kind": "relaxation", "particles": 100, "replicates": 100, "duration": 80, "frames": 161}

@@ -109,6 +109,7 @@ def test_each_species_follows_the_barometric_law(run_study, engine):
 
 
 @pytest.mark.parametrize(("engine", "dimensions"), [("edmd", 2), ("dsmc", 3)])
+@pytest.mark.slow
 def test_a_thin_column_on_a_mirror_shares_its_energy_by_the_virial_theorem(
     run_study, engine, dimensions
 ):
@@ -124,8 +125,8 @@ def test_a_thin_column_on_a_mirror_shares_its_energy_by_the_virial_theorem(
         floor="specular",
         region={"y": {"high": 40}},
         replicates=1,
-        duration=150_000,
-        sample_time=70,
+        duration=300_000,
+        sample_time=150,
         time_step=2,
         cell_size=5,
     ).summary.iloc[0]

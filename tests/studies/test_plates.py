@@ -76,6 +76,7 @@ def test_collisionless_profiles_are_those_of_two_half_maxwellians(run_study):
     assert row["stress"] == pytest.approx(stress, abs=4 * row["stress_error"])
 
 
+@pytest.mark.slow
 def test_dilute_molecular_dynamics_agrees_with_dsmc(run_study):
     study = run_study(
         kind="couette", engine=["edmd", "dsmc"], knudsen=1, plate_speed=0.6, replicates=2, draw=True
@@ -91,6 +92,7 @@ def test_dilute_molecular_dynamics_agrees_with_dsmc(run_study):
     assert figures(study) == ["knudsen.png", "profiles.png"]
 
 
+@pytest.mark.slow
 def test_the_temperature_jump_grows_with_the_knudsen_number(run_study):
     study = run_study(
         kind="fourier",

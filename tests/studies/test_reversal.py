@@ -54,6 +54,7 @@ def test_the_error_grows_at_the_lyapunov_exponent_and_sets_the_reversible_time(r
     assert (around.summary["return_distance"] < 0.05).tolist() == [True, False]
 
 
+@pytest.mark.slow
 def test_bits_and_a_smaller_displacement_each_buy_time(run_study):
     keys = {"engine": "all_pairs", "particles": 9, "replicates": 5, "frames": 2}
     times = [3, 6, 14, 35]

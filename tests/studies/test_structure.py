@@ -111,6 +111,7 @@ def test_the_contact_value_gives_the_virial_pressure(run_study, keys):
 
 
 @pytest.mark.parametrize("engine", ["edmd", "dsmc"])
+@pytest.mark.slow
 def test_dilute_spheres_diffuse_as_chapman_and_enskog_say(run_study, engine):
     keys = {"engine": engine, "dimensions": 3, "particles": 500, "packing_fraction": 0.005}
     study = run_study(**QUICK | keys | {"duration": 9600, "lag_time": 300})
@@ -217,6 +218,7 @@ def test_si_units_work(run_study):
     ],
     ids=["sweep", "lattice", "one", "two"],
 )
+@pytest.mark.slow
 def test_figures_show_what_has_a_meaning(run_study, keys, figures):
     study = run_study(**QUICK | keys, duration=20, draw=True)
     drawn = json.loads((study.folder / "figures" / "index.json").read_text())

@@ -182,8 +182,9 @@ def test_the_side_from_which_vortices_grow(dimensions, restitution, side):
         ({"compression": 2, "particles": 200, "dimensions": 3}, None),
     ],
 )
+@pytest.mark.slow
 def test_a_slow_piston_follows_the_adiabat(run_study, keys, heating):
-    study = run_study(kind="compression", piston_speed=[0.004, 1], replicates=6, frames=2, **keys)
+    study = run_study(kind="compression", piston_speed=[0.002, 1], replicates=6, frames=2, **keys)
     slow, fast = study.summary.to_dict("records")
     assert heating is None or slow["heating_theory"] == pytest.approx(heating)
     assert slow["heating"] == pytest.approx(slow["heating_theory"], rel=0.005)

@@ -27,6 +27,7 @@ def test_the_pressure_follows_the_walls_temperature_and_not_the_starts(run_study
     )
 
 
+@pytest.mark.slow
 def test_two_disks_between_warm_walls_follow_maxwell_and_not_the_law_of_fixed_energy(run_study):
     row = run_study(
         kind="speeds", walls=BATH, particles=2, duration=12_000, draw=True
@@ -35,6 +36,7 @@ def test_two_disks_between_warm_walls_follow_maxwell_and_not_the_law_of_fixed_en
     assert row["p_value"] > 0.001
 
 
+@pytest.mark.slow
 def test_the_contact_value_gives_the_virial_pressure_at_the_walls_temperature(run_study):
     keys = {"particles": 50, "packing_fraction": 0.3, "periodic": {"x": True}, "replicates": 1}
     row = run_study(
@@ -52,6 +54,7 @@ def test_warm_walls_heat_an_evolving_gas(run_study):
 
 
 @pytest.mark.parametrize("kind", ["pressure", "speeds", "structure", "relaxation"])
+@pytest.mark.slow
 def test_a_driven_gas_is_not_set_beside_the_theory_of_equilibrium(run_study, kind):
     keys = {"particles": 16, "periodic": {"x": True}, "replicates": 1, "duration": 60}
     study = run_study(kind=kind, walls=[None, SHEAR], draw=True, **keys)

@@ -14,6 +14,7 @@ from simcore.model.state import Floats
 
 # An edge of an extra room. They are numbered from 1.
 EDGE = np.dtype([*((name, "f8") for name in ("x0", "y0", "x1", "y1")), ("room", "i8")], align=True)
+_DENSEST = 1000.0  # of the first density. A piston can crush cold points without limit
 _LEAST_SHARE = 1e-12  # of a cell: a room that round-off has made
 
 
@@ -69,4 +70,4 @@ def follow_pistons(box: Box, apparatus: Apparatus, rooms: Rooms) -> None:
         box.sides[axis] = apparatus.high_faces[axis].position
         volume *= box.sides[axis]
     for room in range(len(rooms.crowding)):
-        rooms.crowding[room] = rooms.volume / volume
+        rooms.crowding[room] = min(rooms.volume / volume, _DENSEST)

@@ -9,7 +9,6 @@ from simcore import limits
 from simcore.config.container import WallKeys
 from simcore.config.steady import tidy
 from simcore.errors import RecipeError
-from simcore.measure.start import Start
 from simcore.model.geometry import ball_volume
 from simcore.model.values import Axes, Count, Positive, Region, Sides, Span, Species, Vector
 from simcore.studies.flow import keys
@@ -79,12 +78,6 @@ class Keys(keys.Keys):
         self.box = Sides(x=width, y=lid, z=width if across == 2 else None)
         if self.region is None and self.placement == "uniform":  # at the mean height that it keeps
             self.region = Region(y=Span(high=tidy(1.01 * pile + 2 * min(heights))))
-
-    def start(self) -> Start:
-        start = super().start()
-        if "" in start.named:
-            raise RecipeError("species", "each needs a name")
-        return start
 
     def grid(self, scales: Scales) -> tuple[int, ...]:
         return (1, self.bins, 1)[: scales.dimensions]
