@@ -172,7 +172,7 @@ class Point(SetupKeys, EngineKeys, GasKeys):
             for key in self.model_fields_set.intersection(GasKeys.model_fields):
                 if key not in _FILE_KEYS:
                     raise RecipeError(key, "has no effect, since `file` gives the gas")
-            if self.repeats_itself:
+            if self._repeats_itself():
                 self._replicates_asked = (
                     self.replicates if "replicates" in self.model_fields_set else 1
                 )
@@ -254,14 +254,13 @@ class Point(SetupKeys, EngineKeys, GasKeys):
 
     def remarks(self, start: Start, settled: Self) -> Iterator[str]:
         """Where this point is run otherwise than its keys say."""
-        if self.repeats_itself and self._replicates_asked > 1:
+        if self._repeats_itself() and self._replicates_asked > 1:
             yield (
                 f"`replicates` is 1 on {self.engine}: from one `file`, all would be the same. "
                 f"Give a `temperature` to draw new velocities for each."
             )
 
-    @property
-    def repeats_itself(self) -> bool:
+    def _repeats_itself(self) -> bool:
         """Whether no random number enters the run."""
         drawn = self.has_bath or "temperature" in self.model_fields_set
         return self.file is not None and self.spec.hard and not drawn

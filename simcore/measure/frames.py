@@ -48,7 +48,8 @@ def scenery(setup: Setup, box: Sequence[float], periodic: Sequence[bool]) -> Val
     shapes = list(setup.obstacles.values())
     for axis, side, temperature, _ in setup.diffuse_walls():
         if axis < 2:
-            ends = [(side * box[axis], along)[:: 1 - 2 * axis] for along in (0, box[1 - axis])]
+            length = box[1 - axis] * (1000 if 1 - axis in setup.pistons else 1)  # which may open
+            ends = [(side * box[axis], along)[:: 1 - 2 * axis] for along in (0, length)]
             shapes.append(Outline(ends, Wall(temperature)))
     rows: list[tuple[Any, ...]] = []
     for shape in shapes:

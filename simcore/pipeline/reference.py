@@ -95,8 +95,8 @@ def key_tables() -> str:
     )
     parts.append(_table(f"Steady states: {steady}", SteadyPoint, _changed(SteadyPoint, Point)))
     for kind in KINDS:
-        model = built_in(kind).keys
-        base = SteadyPoint if issubclass(model, SteadyPoint) else Point
+        model, parent = built_in(kind).keys, built_in(kind).base
+        base = parent.keys if parent else SteadyPoint if issubclass(model, SteadyPoint) else Point
         parts.append(_table(f"`kind: {kind}`", model, _changed(model, base)))
     own_keys = built_in("_default").keys
     parts.append(

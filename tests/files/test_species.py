@@ -29,3 +29,4 @@ def test_a_files_species_have_results_of_their_own(tmp_path, run_study):
     study = run_study(kind="transient", file=str(tmp_path / "gas.csv"), box=10, duration=1)
     assert study.summary[["temperature_a", "temperature_b"]].iloc[0].tolist() == [2, 0.5]
     assert study["film"]["species"][:2].tolist() == ["a", "b"]
+    assert study.sound.all()  # as a second replicate would be the same

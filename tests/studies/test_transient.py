@@ -231,3 +231,10 @@ def test_jarzynskis_mean_is_withheld_where_rare_strokes_decide_it():
     assert abs(value - math.log(2)) < 3 * error
     assert np.isnan(jarzynski(-0.75 * energies).value)  # and a doubling
     assert np.isnan(jarzynski(100 * energies[:200]).value)
+
+
+def test_a_stroke_that_jams_has_no_result(run_study):
+    keys = {"particles": 30, "compression": 8.5, "piston_speed": 0.5, "replicates": 5, "frames": 4}
+    study = run_study(kind="compression", **keys)
+    assert study.about["answer"] == ["The gas jams before the stroke ends."]
+    assert study.summary[["heating", "excess_work"]].isna().all(axis=None)

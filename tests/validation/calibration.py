@@ -92,6 +92,20 @@ CASES = [
         [{"replicates": 5}],
         {"reversible_time": None},
     ),
+    Case(
+        "`flow`, 16 disks between a hot and a cold wall",
+        {
+            "kind": "flow",
+            "particles": 16,
+            "replicates": 1,
+            "bins": 4,
+            "duration": 2000,
+            "sample_time": 20,
+            "walls": {"y_low": {"temperature": 2}, "y_high": {"temperature": 1}},
+        },
+        [],
+        {"force_x_low_x": None, "heat_y_low": None, "gas_temperature": None},
+    ),
 ]
 
 

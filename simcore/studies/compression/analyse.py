@@ -35,14 +35,16 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     free_energy = jarzynski(work / unit) if canonical else Estimate(np.nan, np.nan)
     curves = results.pop("curves").assign(**with_errors(heating=heating), heating_theory=adiabat)
     excess = across(work - (adiabat[-1] - 1) * thermal)
+    stroke = with_errors(
+        heating=(heating.value[-1], heating.error[-1]),
+        heating_theory=(adiabat[-1], doubt[-1]),
+        excess_work=(excess.value, np.hypot(excess.error, doubt[-1] * thermal.mean())),
+        free_energy=(unit * free_energy.value, unit * free_energy.error),
+        free_energy_theory=Estimate(*unit * np.array(lost_room(scales, boxes[-1]))),
+    )
+    jammed = history.times[-1] < run.point.duration
     return {
-        **with_errors(
-            heating=(heating.value[-1], heating.error[-1]),
-            heating_theory=(adiabat[-1], doubt[-1]),
-            excess_work=(excess.value, np.hypot(excess.error, doubt[-1] * thermal.mean())),
-            free_energy=(unit * free_energy.value, unit * free_energy.error),
-            free_energy_theory=Estimate(*unit * np.array(lost_room(scales, boxes[-1]))),
-        ),
+        **(dict.fromkeys(stroke, np.nan) if jammed else stroke),
         **results,
         "curves": curves,
         "strokes": pd.DataFrame({"replicate": np.arange(len(work)), "work": work}),
@@ -64,8 +66,10 @@ def jarzynski(work: Floats) -> Estimate:
 def answer(study: StudyTables) -> list[str]:
     sentences = []
     for group, rows in study.groups(study.summary, ["piston_speed"]):
-        ordered = rows.sort_values("piston_speed").to_dict("records")
-        text = _adiabat(ordered[0], ordered[-1]) + _free_energy(ordered)
+        ordered = rows.dropna(subset="heating").sort_values("piston_speed").to_dict("records")
+        text = "the gas jams before the stroke ends."
+        if ordered:
+            text = _adiabat(ordered[0], ordered[-1]) + _free_energy(ordered)
         sentences.append(about(study.name_of(group), text))
     return few(sentences)
 

@@ -41,7 +41,8 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     history = History(run)
     curves = history.curves()
     last = curves.rename(columns={"time": "end_time"}).iloc[-1].to_dict()
-    few = run.point.replicates < FEWEST_REPLICATES and not run.point.repeats_itself
+    certain = run.point.file and run.scales.hard and not run.point.has_bath
+    few = run.point.replicates < FEWEST_REPLICATES and not (certain and run.point.replicates == 1)
     collisions = last["collisions_per_particle"] * run.scales.particles / 2
     return {
         **last,
