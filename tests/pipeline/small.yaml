@@ -37,7 +37,7 @@ studies:
     obstacles: {post: {circle: {x: 7, y: 7, radius: 2}, temperature: 1}}
     probes: {top: {y: {low: 7}}}
     replicates: 2
-    frames: 5
+    frames: 20
     film_frames: 3
   flow:
     kind: flow
