@@ -40,6 +40,17 @@ def frame_times(duration: float, frames: int) -> list[Fraction]:
     return [Fraction(float(Fraction(duration) * frame / (frames - 1))) for frame in range(frames)]
 
 
+def picture_times(
+    times: Sequence[Fraction], snapshots: int, film_frames: int
+) -> dict[str, set[Fraction]]:
+    """By table: so many `snapshots` among the `times`, and a film up to the last of them."""
+    chosen = np.linspace(0, len(times) - 1, snapshots).round().astype(int)
+    return {
+        "snapshots": {times[index] for index in chosen},
+        "film": set(frame_times(float(times[-1]), film_frames)),
+    }
+
+
 def scenery(setup: Setup, box: Sequence[float], periodic: Sequence[bool]) -> Values:
     """What a picture shows of the obstacles and the diffuse walls, seen along z.
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 _MOST_SENTENCES = 4
 
@@ -21,6 +22,11 @@ def measured(value: float, error: float = math.nan) -> str:
     decimals = max(power + 1 - math.floor(math.log10(error)), 0)
     pair = f"{value / 10**power:.{decimals}f} ± {error / 10**power:.{decimals}f}"
     return f"({pair})e{power}" if power else pair
+
+
+def measured_in(row: Any, name: str) -> str:
+    """The column `name` of a table's row, with its `_error`."""
+    return measured(row[name], row[f"{name}_error"])
 
 
 def about(name: str, sentence: str) -> str:

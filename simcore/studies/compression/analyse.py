@@ -8,7 +8,7 @@ import pandas as pd
 
 from simcore.measure.results import RunTables, StudyTables, with_errors
 from simcore.measure.statistics import Estimate, across, jackknife
-from simcore.measure.wording import about, few, measured
+from simcore.measure.wording import about, few, measured_in
 from simcore.model.state import Floats
 from simcore.studies.compression.keys import Keys
 from simcore.studies.transient import analyse as transient
@@ -74,19 +74,15 @@ def answer(study: StudyTables) -> list[str]:
     return few(sentences)
 
 
-def _value(row: dict[str, Any], name: str) -> str:
-    return measured(row[name], row[f"{name}_error"])
-
-
 def _adiabat(slow: dict[str, Any], fast: dict[str, Any]) -> str:
     text = f"a stroke at speed {slow['piston_speed']:g} multiplies the temperature by "
-    text += _value(slow, "heating")
+    text += measured_in(slow, "heating")
     if pd.isna(slow["heating_theory"]):
         return f"{text}. No adiabat is known for this gas. "
-    text += f", and the adiabat by {_value(slow, 'heating_theory')}. "
-    text += f"The work exceeds the adiabat's by {_value(slow, 'excess_work')}"
+    text += f", and the adiabat by {measured_in(slow, 'heating_theory')}. "
+    text += f"The work exceeds the adiabat's by {measured_in(slow, 'excess_work')}"
     if fast is not slow:
-        text += f", and at speed {fast['piston_speed']:g} by {_value(fast, 'excess_work')}"
+        text += f", and at speed {fast['piston_speed']:g} by {measured_in(fast, 'excess_work')}"
     return f"{text}. "
 
 
@@ -99,9 +95,10 @@ def _free_energy(rows: list[dict[str, Any]]) -> str:
         )
     row = known[-1]
     text = (
-        f"At speed {row['piston_speed']:g} the mean work is {_value(row, 'work')}, and Jarzynski's "
-        f"equality finds a change of free energy of {_value(row, 'free_energy')}"
+        f"At speed {row['piston_speed']:g} the mean work is {measured_in(row, 'work')}, "
+        f"and Jarzynski's "
+        f"equality finds a change of free energy of {measured_in(row, 'free_energy')}"
     )
     if pd.notna(row["free_energy_theory"]):
-        text += f", where theory has {_value(row, 'free_energy_theory')}"
+        text += f", where theory has {measured_in(row, 'free_energy_theory')}"
     return f"{text}."

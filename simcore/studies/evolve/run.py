@@ -8,7 +8,7 @@ import numpy as np
 
 from simcore.engines.base import Engine
 from simcore.errors import PistonJamError
-from simcore.measure.frames import PICTURED, frame_times, read_frame, write_scenery
+from simcore.measure.frames import PICTURED, frame_times, picture_times, read_frame, write_scenery
 from simcore.measure.job import Job
 from simcore.measure.journal import Values
 from simcore.model.geometry import AXES
@@ -37,11 +37,7 @@ def _record(job: Job[Keys], replicate: int) -> Iterator[tuple[float, Values]]:
     """Write one replicate's tables, and give each frame as it is written."""
     point = job.point
     times = frame_times(point.duration, point.frames)
-    pictured = {}
-    if replicate == 0:
-        chosen = np.unique(np.linspace(0, len(times) - 1, _SNAPSHOTS).round().astype(int))
-        pictured["snapshots"] = {times[index] for index in chosen}
-        pictured["film"] = set(frame_times(point.duration, point.film_frames))
+    pictured = {} if replicate else picture_times(times, _SNAPSHOTS, point.film_frames)
     sim, now, wanted = job.start(replicate), Fraction(0), set(times)
     start = job.step(_totals, sim)
     if job.setup.pistons:  # a jam must leave a frame

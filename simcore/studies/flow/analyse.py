@@ -7,7 +7,7 @@ import numpy as np
 from simcore.measure.results import RunTables, StudyTables, with_errors
 from simcore.measure.standard import results_among
 from simcore.measure.statistics import Estimate, estimate
-from simcore.measure.wording import about, few, guard_warning, measured
+from simcore.measure.wording import about, few, guard_warning, measured, measured_in
 from simcore.model.geometry import AXES
 from simcore.model.setup import FACES
 from simcore.studies.flow.keys import Keys
@@ -42,12 +42,12 @@ def _load(run: RunTables[Keys], name: str, columns: list[str]) -> Estimate:
 def answer(study: StudyTables) -> list[str]:
     sentences = []
     for row in study.summary.to_dict("records"):
-        text = f"the gas has a temperature of {_value(row, 'gas_temperature')}"
+        text = f"the gas has a temperature of {measured_in(row, 'gas_temperature')}"
         for axis in AXES:
             if _clear(row, f"velocity_{axis}"):
-                text += f", and flows along {axis} at {_value(row, f'velocity_{axis}')}"
+                text += f", and flows along {axis} at {measured_in(row, f'velocity_{axis}')}"
         if "volume" in row and np.isfinite(row["volume"]):
-            text += f", in a volume of {_value(row, 'volume')}"
+            text += f", in a volume of {measured_in(row, 'volume')}"
         surfaces = [
             name.removeprefix("heat_") for name in study.measured if name.startswith("heat_")
         ]
@@ -57,10 +57,6 @@ def answer(study: StudyTables) -> list[str]:
     return few(sentences)
 
 
-def _value(row: dict[str, Any], name: str) -> str:
-    return measured(row[name], row[f"{name}_error"])
-
-
 def _clear(row: dict[str, Any], name: str) -> bool:
     """Whether it differs from 0."""
     return name in row and abs(row[name]) > 3 * row[f"{name}_error"]
@@ -68,7 +64,7 @@ def _clear(row: dict[str, Any], name: str) -> bool:
 
 def _loads(row: dict[str, Any], name: str) -> str:
     forces = [
-        f"{_value(row, column)} along {axis}"
+        f"{measured_in(row, column)} along {axis}"
         for axis in AXES
         if _clear(row, column := f"force_{name}_{axis}")
     ]

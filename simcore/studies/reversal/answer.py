@@ -10,7 +10,7 @@ from simcore import limits
 from simcore.engines import ENGINES
 from simcore.measure.evidence import FEWEST_REPLICATES, USUAL_REPLICATES
 from simcore.measure.results import StudyTables
-from simcore.measure.wording import about, few, measured, span
+from simcore.measure.wording import about, few, measured, measured_in, span
 
 Row = dict[str, Any]
 
@@ -37,10 +37,6 @@ def _rows(table: pd.DataFrame) -> list[Row]:
     return list(table.to_dict("records"))
 
 
-def _said(row: Row, name: str) -> str:
-    return measured(row[name], row[f"{name}_error"])
-
-
 def _verdict(row: Row, longest: Row) -> str:
     """`longest` is the summary of the group's point with the longest reversal time."""
     time, log = longest["reversal_time"], longest["log10_return_distance"]
@@ -65,8 +61,8 @@ def _verdict(row: Row, longest: Row) -> str:
     if not math.isnan(row["reversible_time"]):
         return (
             f"the gas returns to within {longest['threshold']:g} diameters up to "
-            f"t = {_said(row, 'reversible_time')}, which is "
-            f"{_said(row, 'reversible_collisions')} collisions per particle."
+            f"t = {measured_in(row, 'reversible_time')}, which is "
+            f"{measured_in(row, 'reversible_collisions')} collisions per particle."
         )
     if longest["exact_returns"] == count:
         return f"the gas returns exactly from {echo}, in {count} of {count} runs."
@@ -84,8 +80,9 @@ def _verdict(row: Row, longest: Row) -> str:
 def _scaling(line: Row) -> str:
     slope, intercept = line["slope"], line["intercept"]
     rates = (
-        f"That is a growth rate of {_said(line, 'implied_exponent')}, against a Lyapunov exponent "
-        f"of {_said(line, 'lyapunov_exponent')} once the gas fills its box."
+        f"That is a growth rate of {measured_in(line, 'implied_exponent')}, against a "
+        f"Lyapunov exponent "
+        f"of {measured_in(line, 'lyapunov_exponent')} once the gas fills its box."
     )
     if line["against"] == "perturbation":
         ends = [intercept + slope * line[end] for end in ("highest", "lowest")]
@@ -94,7 +91,9 @@ def _scaling(line: Row) -> str:
             f"time to about {ends[0]:.3g}, and by {10 ** line['lowest']:.2g} to {ends[1]:.3g}: "
             f"each factor of ten is worth {measured(-slope, line['slope_error'])}. {rates}"
         )
-    text = f"each bit of precision adds {_said(line, 'slope')} to the reversible time. {rates}"
+    text = (
+        f"each bit of precision adds {measured_in(line, 'slope')} to the reversible time. {rates}"
+    )
     reached = intercept + slope * line["highest"]
     if slope <= 0 or reached <= 0:
         return text

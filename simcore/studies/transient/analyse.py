@@ -8,7 +8,7 @@ import pandas as pd
 from simcore.measure.evidence import FEWEST_REPLICATES, USUAL_REPLICATES
 from simcore.measure.results import RunTables, StudyTables, with_errors
 from simcore.measure.statistics import Estimate, across
-from simcore.measure.wording import about, few, guard_warning, measured
+from simcore.measure.wording import about, few, guard_warning, measured_in
 from simcore.model.state import Floats
 from simcore.studies.transient.keys import Keys
 
@@ -76,16 +76,16 @@ def answer(study: StudyTables) -> list[str]:
     for row in study.summary.to_dict("records"):
         first = curves.get_group(row["run"]).iloc[0]
         changes = [
-            f"{words} goes from {first[name]:.4g} to {_value(row, name)}"
+            f"{words} goes from {first[name]:.4g} to {measured_in(row, name)}"
             if pd.notna(first[name])
-            else f"{words} reaches {_value(row, name)}"
+            else f"{words} reaches {measured_in(row, name)}"
             for name, words in _followed(study).items()
             if _has_changed(first[name], row[name], row[f"{name}_error"])
         ]
         said = "; ".join(changes[:_MOST_SAID]) or "no temperature or count has clearly changed"
         text = f"by t = {row['end_time']:.6g}, {said}.{_account(row)}"
         if pd.notna(row["diffusion"]):
-            text += f" The diffusion coefficient is {_value(row, 'diffusion')}."
+            text += f" The diffusion coefficient is {measured_in(row, 'diffusion')}."
         sentences.append(about(study.name_of(row), text))
     return few(sentences)
 
@@ -93,10 +93,6 @@ def answer(study: StudyTables) -> list[str]:
 def _has_changed(first: float, last: float, error: float) -> bool:
     least = np.fmax(3 * error, 0.005 * abs(last))
     return bool(pd.notna(last) and not abs(last - first) <= least)
-
-
-def _value(row: dict[str, Any], name: str) -> str:
-    return measured(row[name], row[f"{name}_error"])
 
 
 def _followed(study: StudyTables) -> dict[str, str]:
@@ -115,5 +111,5 @@ def _account(row: dict[str, Any]) -> str:
         "heat": "the heat given to it is",
         "dissipated": "inelastic collisions take",
     }
-    parts = [f"{words[name]} {_value(row, name)}" for name in words if row[name]]
+    parts = [f"{words[name]} {measured_in(row, name)}" for name in words if row[name]]
     return f" {about('', ', and '.join(parts))}." if parts else ""

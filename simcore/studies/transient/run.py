@@ -8,7 +8,7 @@ import numpy as np
 
 from simcore.engines.base import Engine
 from simcore.errors import PistonJamError
-from simcore.measure.frames import PICTURED, frame_times, read_frame, write_scenery
+from simcore.measure.frames import PICTURED, picture_times, read_frame, write_scenery
 from simcore.measure.job import Job
 from simcore.measure.journal import Memory, Values
 from simcore.measure.loads import received
@@ -29,11 +29,7 @@ def run(job: Job[Keys]) -> None:
     if not job.scales.hard:
         options["count_crossings"] = True
     times = [tick * count for count in ticks]
-    chosen = np.unique(np.linspace(0, len(times) - 1, _SNAPSHOTS).round().astype(int))
-    pictured = {
-        "snapshots": {times[index] for index in chosen},
-        "film": set(frame_times(point.duration, point.film_frames)),
-    }
+    pictured = picture_times(times, _SNAPSHOTS, point.film_frames)
     write_scenery(job)
     jams = []
     for replicate in range(point.replicates):
