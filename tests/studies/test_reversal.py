@@ -9,7 +9,7 @@ from simcore.errors import ConfigError
 from simcore.measure.journal import Journal
 from simcore.pipeline.plan import make_plan
 from simcore.studies.reversal.analyse import median
-from simcore.studies.reversal.fits import crossing
+from simcore.studies.reversal.fits import crossing, grid_error
 from simcore.studies.reversal.pictures import choose
 from simcore.studies.reversal.run import spatial_entropy
 from tests.studies.running import simulate_alone
@@ -141,7 +141,7 @@ def test_the_error_of_a_median_covers_the_truth_two_times_in_three():
 def test_a_saturated_echo_does_not_delay_the_crossing():
     times = np.array([1.0, 2.0, 3.0, 100.0])
     logs = np.minimum(2 * times - 12, 1.0)
-    assert crossing(times, logs, 2 * times, -2.0)[:2] == (5.0, 10.0)
+    assert crossing(times, logs, 2 * times, -2.0) == (5.0, 10.0)
     assert np.isnan(crossing(times, logs, times, -11.0)).all()
     assert np.isnan(crossing(times, logs, times, 2.0)).all()
 
@@ -152,3 +152,14 @@ def test_spatial_entropy_is_the_log_of_the_share_of_the_box_in_use(dimensions):
     for share in (1, 0.5):
         entropy = spatial_entropy(simcore.State(share * points, points, box=20.0))
         assert entropy == pytest.approx(dimensions * math.log(share), abs=0.025)
+
+
+def test_the_gap_between_swept_times_counts_as_far_as_the_growth_bends():
+    times = np.array([12.0, 20.0, 50.0])
+    straight = np.minimum(-15 + times / 2, 0.6)
+    assert grid_error(times, straight, times, -1.3, -1.0) == 0
+    growth = 0.7 * times - 0.004 * times**2
+    logs, truth = np.minimum(growth - 16, 0.6), min(np.roots([-0.004, 0.7, -14.7]))
+    missed = truth - crossing(times, logs, times, -1.3)[0]
+    assert missed > 0.3
+    assert grid_error(times, logs, growth, -1.3, -1.0) == pytest.approx(missed, rel=0.2)

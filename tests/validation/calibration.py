@@ -12,6 +12,7 @@ _FEWEST_JUDGED = 50  # unflagged runs. With fewer, chance alone would break thos
 
 FOUR_DISKS = {"kind": "pressure", "particles": 4, "radius": 0.15, "box": 1}
 FOUR_DISKS_PRESSURE = 10.7963  # to 0.0007, from two independent all-pairs codes
+NINE_DISKS_RETURN = 25.87  # to 0.1, from 1,000 other starts that turn at every second unit of time
 
 
 class Case(NamedTuple):
@@ -90,7 +91,7 @@ CASES = [
         "`reversal`, 9 disks",
         {"kind": "reversal", "particles": 9, "frames": 2, "reversal_time": [12, 20, 50]},
         [{"replicates": 5}],
-        {"reversible_time": None},
+        {"reversible_time": NINE_DISKS_RETURN},
     ),
     Case(
         "`flow`, 16 disks between a hot and a cold wall",

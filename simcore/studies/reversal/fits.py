@@ -19,6 +19,7 @@ from simcore.model.state import Floats
 
 _DRAWS = 400
 _SATURATED = math.log10(0.3)  # in diameters; from here on the walls and the neighbours slow growth
+_USUAL_BEND = 0.5  # by which an expanding gas's rate of growth changes within one bracket
 _SCALING_COLUMNS = ["against", "slope", "intercept", "implied_exponent", "lyapunov_exponent"]
 
 
@@ -39,18 +40,19 @@ def fit_groups(study: StudyTables) -> dict[str, pd.DataFrame]:
         rows = rows.sort_values("reversal_time")
         sweep, point = _resample(study, rows), rows.iloc[-1]
         level = math.log10(point["threshold"])
-        time, collisions, doubt = np.transpose(
+        time, collisions = np.transpose(
             [crossing(sweep.times, *draw, level) for draw in zip(*sweep[1:3], strict=True)]
         )
         lost = first_lost(sweep.logs[0], level)
         linear = _SATURATED - math.log10(point["particles"]) / 2  # even if one holds all the error
+        doubt = grid_error(sweep.times, sweep.logs[0], sweep.twin_growth[0], level, linear)
         growing = np.isfinite(sweep.logs[0]) & (sweep.logs[0] < linear)
         growing &= ~np.isnan(sweep.twin_growth[0])  # chance has no rate
         rate, offset = _lines(sweep.times[growing], sweep.logs[:, growing] * math.log(10))
         twin_rate, _ = _lines(sweep.times[growing], sweep.twin_growth[:, growing])
-        share = doubt[0] / time[0]
+        share = doubt / time[0]
         estimates = with_errors(
-            reversible_time=_estimate(time, sweep.replicates, doubt[0]),
+            reversible_time=_estimate(time, sweep.replicates, doubt),
             reversible_collisions=_estimate(collisions, sweep.replicates, share * collisions[0]),
             growth_rate=_estimate(rate, sweep.replicates),
             twin_growth_rate=_estimate(twin_rate, sweep.replicates),
@@ -60,7 +62,7 @@ def fit_groups(study: StudyTables) -> dict[str, pd.DataFrame]:
         ends = [math.nan, *sweep.times, math.nan]
         bracket = {"returned_at": ends[lost], "lost_at": ends[lost + 1], "run": point["run"]}
         brackets.append(group | bracket | {"growth_intercept": offset[0] / math.log(10)})
-        times.append((time, doubt[0]))
+        times.append((time, doubt))
     fit = pd.DataFrame(fits)
     lines = list(_scalings(study, fit, [each["run"] for each in brackets], times))
     scaling = pd.DataFrame(lines) if lines else pd.DataFrame(columns=_SCALING_COLUMNS)
@@ -90,38 +92,66 @@ def first_lost(logs: Floats, level: float) -> int:
     return int(np.argmax(np.append(logs > level, True)))
 
 
-def crossing(
-    times: Floats, logs: Floats, collisions: Floats, level: float
-) -> tuple[float, float, float]:
-    """The time and the collisions at which `logs` passes `level`, and the time's grid error.
+def _followed(times: Floats, logs: Floats, level: float) -> tuple[float, float]:
+    """The time at which `logs` passes `level`, and the latest at which it can have done so.
 
     An echo that has saturated tells nothing of when it did, so the line through the last two that
-    returned is followed instead. Without such a line, all times in the bracket are alike.
-
-    >>> times = np.array([1.0, 2.0, 8.0])
-    >>> crossing(times, np.array([-9.0, -7.0, 1.0]), 3 * times, -1.0)[:2]
-    (5.0, 15.0)
+    returned is followed instead. Without such a line, all times up to the latest are alike.
     """
     lost = first_lost(logs, level)
     if not 0 < lost < len(times):
-        return math.nan, math.nan, math.nan
-    early, late, last = times[lost - 1], times[lost], logs[lost - 1]
-    width = late - early
-    time, doubt = early + width / 2, width / math.sqrt(12)
-    if np.isfinite(last):
-        # Saturation only flattens the line between the two, so the crossing is no later than this.
-        time = latest = early + width * (level - last) / (logs[lost] - last)
-        if logs[lost] < max(_SATURATED, level + 0.5):
-            doubt = 0.0
-        elif lost > 1 and -math.inf < logs[lost - 2] < last:
-            rate = (last - logs[lost - 2]) / (early - times[lost - 2])
-            time = min(early + (level - last) / rate, latest)
-            doubt = (latest - time) / 3
-        else:
-            time, doubt = (early + latest) / 2, (latest - early) / math.sqrt(12)
-    # An expanding gas's rate of growth may change by half within one bracket.
-    doubt = max(doubt, (time - early) * (late - time) / width / 4)
-    return float(time), float(np.interp(time, times, collisions)), float(doubt)
+        return math.nan, math.nan
+    early, latest, last = times[lost - 1], times[lost], logs[lost - 1]
+    if np.isfinite(last):  # saturation only flattens the line between the two
+        latest = early + (latest - early) * (level - last) / (logs[lost] - last)
+        if not _saturated(logs[lost], level):
+            return latest, latest
+        if rate := _last_rate(times, logs, lost):
+            return min(early + (level - last) / rate, latest), latest
+    return (early + latest) / 2, latest
+
+
+def _saturated(log: float, level: float) -> bool:
+    return log >= max(_SATURATED, level + 0.5)
+
+
+def _last_rate(times: Floats, logs: Floats, end: int) -> float:
+    """The slope between the two times before `end`, or 0 if they show no growth."""
+    if end < 2 or not -math.inf < logs[end - 2] < logs[end - 1]:
+        return 0.0
+    return float((logs[end - 1] - logs[end - 2]) / (times[end - 1] - times[end - 2]))
+
+
+def crossing(times: Floats, logs: Floats, collisions: Floats, level: float) -> tuple[float, float]:
+    """The time and the collisions at which `logs` passes `level`.
+
+    >>> times = np.array([1.0, 2.0, 8.0])
+    >>> crossing(times, np.array([-9.0, -7.0, 1.0]), 3 * times, -1.0)
+    (5.0, 15.0)
+    """
+    time = float(_followed(times, logs, level)[0])
+    return time, float(np.interp(time, times, collisions))
+
+
+def grid_error(times: Floats, logs: Floats, twins: Floats, level: float, linear: float) -> float:
+    """How far off the crossing may be, because the growth between swept times is not straight.
+
+    It slows beyond the distance `linear`, and in a gas that expands. The `twins` never saturate,
+    so they show the latter.
+    """
+    lost, (time, latest) = first_lost(logs, level), _followed(times, logs, level)
+    if math.isnan(time):
+        return math.nan
+    early, width, last = times[lost - 1], times[lost] - times[lost - 1], logs[lost - 1]
+    extended = _saturated(logs[lost], level)
+    if not np.isfinite(last) or (extended and not _last_rate(times, logs, lost)):
+        return float(latest - early) / math.sqrt(12)
+    gone, before, bend = time - early, width, _USUAL_BEND
+    if (earlier := _last_rate(times, twins, lost)) and (now := _last_rate(times, twins, lost + 1)):
+        before, bend = early - times[lost - 2], abs(now / earlier - 1)
+    curved = bend * gone * (gone + before if extended else width - gone) / (width + before)
+    slowed = extended * gone * max(level - max(linear, last), 0.0) / (level - last or 1.0) / 2
+    return float(curved + min(slowed, latest - time))
 
 
 def _lines(x: Floats, draws: Floats) -> tuple[Floats, Floats]:
