@@ -18,6 +18,10 @@ wildcard_constraints:
     kernels="[^/]+",
 
 
+onstart:
+    JOBS.begin()
+
+
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/aggregate.smk"
 include: "workflow/rules/plot.smk"

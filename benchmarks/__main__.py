@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks import (
     apparatus,
     bandwidth,
+    cylinder,
     event_driven,
     memory,
     monte_carlo,
@@ -29,6 +30,7 @@ GROUPS: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "dsmc": monte_carlo.one_thread,
     "dsmc-walls": monte_carlo.walls,
     "dsmc-apparatus": apparatus.monte_carlo,
+    "dsmc-cylinder": cylinder.rows,
     "dsmc-threads": monte_carlo.two_threads,
     "memory": memory.rows,
     "bandwidth": bandwidth.rows,

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeAlias
@@ -130,6 +130,16 @@ def smallenburg(executable: Path, state: State) -> Iterator[Advance]:
             yield lambda duration: Sample(duration, *peer.window(duration * scale))
 
 
+def talk_to_sparta(
+    executable: Path, folder: str, species: str, mass: float, law: str
+) -> AbstractContextManager[Conversation]:
+    """Its script reads the gas from gas.species and gas.vss. `law` is diameter, omega and T_ref."""
+    Path(folder, "gas.species").write_text(f"{species} 1 {mass!r} 0 0 0 0 0 1 0\n")
+    Path(folder, "gas.vss").write_text(f"{species} {law} 1\n")
+    # It flushes its log after each run, but not its screen output.
+    return _running(executable, folder, "-screen", "none", "-log", "/dev/stdout")
+
+
 @contextmanager
 def sparta(
     executable: Path, particles: int, side: float, cells: int, time_step: float
@@ -147,28 +157,26 @@ def sparta(
         global optmove yes particle/reorder {SPARTA_REORDER_STEPS}
         collide vss gas gas.vss
         create_particles gas n {particles}"""
-    with TemporaryDirectory() as folder:
-        # SPARTA works in SI. A mass of Boltzmann's constant at 1 K gives our unit thermal speed.
-        Path(folder, "gas.species").write_text(f"sphere 1 {Boltzmann!r} 0 0 0 0 0 1 0\n")
-        # Diameter, omega, reference temperature and alpha: these make hard spheres.
-        Path(folder, "gas.vss").write_text("sphere 1 0.5 1 1\n")
-        # It flushes its log after each run, but not its screen output.
-        with _running(executable, folder, "-screen", "none", "-log", "/dev/stdout") as peer:
-            peer.send(script)
-            counted = 0
+    # SPARTA works in SI. A mass of Boltzmann's constant at 1 K gives our unit thermal speed.
+    with (
+        TemporaryDirectory() as folder,
+        talk_to_sparta(executable, folder, "sphere", Boltzmann, "1 0.5 1") as peer,
+    ):
+        peer.send(script)
+        counted = 0
 
-            def advance(duration: float) -> Sample:
-                nonlocal counted
-                steps = round(duration / time_step)
-                # With "pre no" it keeps its cells' maximum speeds, and counts on from the last run.
-                peer.send(f"run {steps} pre no")
-                seconds = float(peer.expect(r"Loop time of (\S+)")[1])
-                before, counted = counted, int(peer.expect(r"Collide occurs\s*= (\d+)")[1])
-                return Sample(steps * time_step, counted - before, seconds)
+        def advance(duration: float) -> Sample:
+            nonlocal counted
+            steps = round(duration / time_step)
+            # With "pre no" it keeps its cells' maximum speeds, and counts on from the last run.
+            peer.send(f"run {steps} pre no")
+            seconds = float(peer.expect(r"Loop time of (\S+)")[1])
+            before, counted = counted, int(peer.expect(r"Collide occurs\s*= (\d+)")[1])
+            return Sample(steps * time_step, counted - before, seconds)
 
-            # Its cells' maximum speeds start low, and its collision rate with them. A few long
-            # steps raise them at little cost.
-            peer.send(f"timestep {10 * time_step!r}")
-            advance(4 * time_step)
-            peer.send(f"timestep {time_step!r}")
-            yield advance
+        # Its cells' maximum speeds start low, and its collision rate with them. A few long
+        # steps raise them at little cost.
+        peer.send(f"timestep {10 * time_step!r}")
+        advance(4 * time_step)
+        peer.send(f"timestep {time_step!r}")
+        yield advance

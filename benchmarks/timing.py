@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from simcore.engines.base import Engine
 
@@ -14,6 +14,8 @@ RATE_TOLERANCE = 0.03
 
 # The same where theory does not hold: near freezing, the rate drifts as order comes and goes.
 DRIFT_TOLERANCE = 0.08
+
+Taken = TypeVar("Taken")
 
 
 class Sample(NamedTuple):
@@ -64,9 +66,9 @@ def settling_collisions(particles: int, *, dense: bool = False) -> float:
     return max(min(wanted * particles, affordable), 3 * particles) / 2
 
 
-def interleave(repeats: int, *runs: Callable[[], Sample] | None) -> list[list[Sample]]:
+def interleave(repeats: int, *runs: Callable[[], Taken] | None) -> list[list[Taken]]:
     """Call each of `runs` in turn, `repeats` times over. An absent run gives no samples."""
-    samples: list[list[Sample]] = [[] for _ in runs]
+    samples: list[list[Taken]] = [[] for _ in runs]
     for _ in range(repeats):
         for run, taken in zip(runs, samples, strict=True):
             if run is not None:

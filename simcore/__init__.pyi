@@ -10,6 +10,7 @@ from .model.obstacles import Circle as Circle
 from .model.obstacles import Outline as Outline
 from .model.state import State as State
 from .model.surfaces import Piston as Piston
+from .model.surfaces import Reservoir as Reservoir
 from .model.surfaces import Wall as Wall
 
 __version__: str

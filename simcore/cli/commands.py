@@ -175,7 +175,7 @@ def _new(arguments: argparse.Namespace) -> None:
 def _check(arguments: argparse.Namespace) -> None:
     from simcore.pipeline.plan import describe
 
-    print(describe(arguments.config))
+    print(describe(arguments.config, arguments.cluster))
 
 
 def _init(arguments: argparse.Namespace) -> None:
@@ -249,6 +249,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="CONFIG",
         help=f"default: {_CONFIG}",
     )
+    add("--cluster", action="store_true", help="the jobs need not fit in this machine's memory")
 
     add = command("init", _init, "make a study folder in which `snakemake --cores 8` works")
     add("folder", type=Path, metavar="DIR", help="the folder to make")

@@ -11,16 +11,20 @@ Column = tuple[str, str]  # and the key that names it
 
 
 def shared_columns(start: Start, setup: Setup) -> Iterator[Column]:
-    """Those of the walls, the obstacles and the species."""
+    """Those of the walls, the obstacles and the species: see `measure.loads.received`."""
     axes = AXES[: start.scales.dimensions]
-    bodies = [(name, f"obstacles.{name}") for name in dict.fromkeys(map(original, setup.obstacles))]
-    for name, key in (*((face, "walls") for face in FACES), *bodies):
-        quantities = (
-            *(f"force_{name}_{axis}" for axis in axes),
-            f"heat_{name}",
-            f"hit_rate_{name}",
-        )
-        yield from ((column, key) for column in quantities)
+    for face, (axis, _) in FACES.items():
+        if face in setup.reservoirs:
+            yield f"mass_flow_{face}", "walls"
+        elif axis < len(axes) and not start.scales.periodic[axis]:
+            yield from (
+                (it, "walls") for it in (*(f"force_{face}_{a}" for a in axes), f"heat_{face}")
+            )
+    for name in dict.fromkeys(map(original, setup.obstacles)):
+        own = (*(f"force_{name}_{axis}" for axis in axes), f"heat_{name}", f"hit_rate_{name}")
+        yield from ((column, f"obstacles.{name}") for column in own)
+        if name in FACES:
+            raise RecipeError(f"obstacles.{name}", "a face has that name: choose another")
     for name in start.named:
         yield f"temperature_{name}", f"species.{name}"
 

@@ -10,7 +10,7 @@ from simcore.config.obstacles import ObstacleKeys
 from simcore.errors import RecipeError
 from simcore.model.obstacles import Obstacle
 from simcore.model.setup import Setup
-from simcore.model.surfaces import Piston, Wall
+from simcore.model.surfaces import Piston, Reservoir, Wall
 from simcore.model.values import Keys, NonNegative, Number, Positive, Vector
 from simcore.theory.scales import Scales
 
@@ -24,12 +24,45 @@ class PistonKeys(Keys):
     force: Number = Field(0.0, description="On a free one, besides gravity.")
 
 
+class ReservoirKeys(Keys):
+    """The gas beyond an open face."""
+
+    number_density: NonNegative | None = Field(None, description="By default the study's.")
+    pressure: NonNegative | None = Field(None, description="In place of `number_density`.")
+    temperature: Positive | None = Field(None, description="By default the study's.")
+    velocity: Vector = Field(Vector(), description="By default it is at rest.")
+    shares: dict[str, NonNegative] | None = Field(None, description="By default the gas's own.")
+
+    def density(self, temperature: float, boltzmann: float) -> float | None:
+        """If it has one of its own. `temperature` is the study's."""
+        if self.pressure is None:
+            return self.number_density
+        if self.number_density is not None:
+            raise RecipeError("reservoir.pressure", "give this or `number_density`, not both")
+        return self.pressure / (boltzmann * (self.temperature or temperature))
+
+    def beside(self, ambient: Reservoir, scales: Scales) -> Reservoir:
+        """`ambient` is the study's own gas."""
+        temperature = self.temperature or ambient.temperature / scales.boltzmann
+        density = self.density(temperature, scales.boltzmann)
+        return Reservoir(
+            ambient.number_density if density is None else density,
+            temperature * scales.boltzmann,
+            self.velocity.parts(scales.dimensions, "reservoir.velocity"),
+            shares=self.shares,
+        )
+
+
 class WallKeys(Keys):
     """One wall."""
 
     temperature: Positive | None = Field(None, description="Makes the wall diffuse.")
     velocity: Vector | None = Field(None, description="How a diffuse wall slides.")
+    accommodation: NonNegative | None = Field(
+        None, description="The share of hits on a diffuse wall that are diffuse. By default 1."
+    )
     restitution: NonNegative | None = Field(None, description="Of a specular wall. By default 1.")
+    reservoir: ReservoirKeys | None = Field(None, description="Opens the face to another gas.")
     piston: PistonKeys | None = Field(None, description="In place of the wall, on a `_high` face.")
 
     def shortest(self) -> "WallKeys":
@@ -37,23 +70,31 @@ class WallKeys(Keys):
             temperature=self.temperature,
             velocity=self.velocity if self.velocity and self.velocity.chosen() else None,
             restitution=None if self.restitution == 1 else self.restitution,
+            accommodation=None if self.accommodation == 1 else self.accommodation,
             piston=self.piston,
+            reservoir=self.reservoir,
         )
 
-    def surface(self, dimensions: int) -> Wall | Piston:
+    def surface(self, scales: Scales, ambient: Reservoir) -> Wall | Piston | Reservoir:
+        for whole, what in (("piston", "is an elastic mirror"), ("reservoir", "is no wall")):
+            if getattr(self, whole) and (others := [key for key in self.chosen() if key != whole]):
+                raise RecipeError(others[0], f"cannot go with a {whole}, which {what}")
         if self.piston is not None:
-            if others := [key for key in self.chosen() if key != "piston"]:
-                raise RecipeError(others[0], "cannot go with a piston, which is an elastic mirror")
             with _under("piston"):
                 return Piston(**dict(self.piston))
+        if self.reservoir is not None:
+            return self.reservoir.beside(ambient, scales)
         if self.velocity is not None and self.temperature is None:
             raise RecipeError("temperature", "is missing: only a diffuse wall drags")
-        velocity = self.velocity.parts(dimensions, "velocity") if self.velocity else None
-        restitution = 1.0 if self.restitution is None else self.restitution
-        return Wall(self.temperature, velocity, restitution=restitution)
+        return Wall(
+            self.temperature and self.temperature * scales.boltzmann,
+            self.velocity.parts(scales.dimensions, "velocity") if self.velocity else None,
+            accommodation=1.0 if self.accommodation is None else self.accommodation,
+            restitution=1.0 if self.restitution is None else self.restitution,
+        )
 
 
-Face = WallKeys | Literal["specular"] | None
+Face = WallKeys | Literal["specular", "open", "vacuum"] | None
 Restitution = Annotated[
     NonNegative, Field(description="Of collisions between particles, from 0 to 1.")
 ]
@@ -76,8 +117,8 @@ class SetupKeys(Keys):
     walls: Walls | None = Field(
         None,
         description="For the faces `x_low` to `z_high`: a `temperature` and a sliding `velocity`, "
-        "a `restitution`, or a `piston`, as in `{y_low: {temperature: 2, velocity: {x: 0.5}}}`. "
-        "Any other face is `specular`.",
+        "a `restitution`, a `piston` or a `reservoir`, as in `{y_low: {temperature: 2}}`; or "
+        "`open` or `vacuum`. Any other face is `specular`.",
     )
     gravity: Vector = Field(Vector(), description="A uniform acceleration, such as `{y: -1}`.")
     restitution: Restitution = 1.0
@@ -91,6 +132,14 @@ class SetupKeys(Keys):
         walls = {name: it.shortest() for name, it in self.walls or () if isinstance(it, WallKeys)}
         return {name: wall for name, wall in walls.items() if wall.chosen()}
 
+    def open_faces(self) -> dict[str, str]:
+        """Those that are `open` or a `vacuum`."""
+        return {name: it for name, it in self.walls or () if it in ("open", "vacuum")}
+
+    def ambient(self, scales: Scales) -> Reservoir:
+        """The gas beyond an `open` face."""
+        raise NotImplementedError
+
     @property
     def has_bath(self) -> bool:
         """Whether a wall or an obstacle has a temperature."""
@@ -100,33 +149,43 @@ class SetupKeys(Keys):
     @property
     def empty_box(self) -> bool:
         """Whether nothing but mirrors at rest surrounds a gas that is free of forces."""
-        return not (self.given_walls() or self.gravity.chosen() or self.obstacles)
+        return not (
+            self.given_walls() or self.open_faces() or self.gravity.chosen() or self.obstacles
+        )
 
     def normalise_setup(self) -> None:
-        walls = self.given_walls()
-        self.walls = Walls(**walls) if walls else None
+        walls = self.given_walls() | self.open_faces()
+        self.walls = Walls.model_validate(walls) if walls else None
         self.obstacles = self.obstacles or None
+        for name, keys in (self.obstacles or {}).items():
+            with _under(f"obstacles.{name}"):
+                if keys.outline:
+                    keys.outline.read_file()
 
-    def obstacles_in(self, box: Sequence[float]) -> dict[str, Obstacle]:
+    def obstacles_in(self, box: Sequence[float], boltzmann: float) -> dict[str, Obstacle]:
         """The obstacles, with each that is repeated as NAME/1, NAME/2 and so on."""
         shapes: dict[str, Obstacle] = {}
         for name, keys in (self.obstacles or {}).items():
             with _under(f"obstacles.{name}"):
                 if "/" in name:
                     raise RecipeError("", "the name cannot hold a slash, which marks a copy")
-                copies = keys.shapes(box, len(shapes))
+                copies = keys.shapes(box, len(shapes), boltzmann)
             for number, shape in enumerate(copies, 1):
                 shapes[f"{name}/{number}" if keys.repeat else name] = shape
         return shapes
 
     def setup(self, scales: Scales) -> Setup:
         """The set-up, in the box of this gas."""
-        walls = {}
+        ambient = self.ambient(scales)
+        walls: dict[str, Wall | Piston | Reservoir] = {
+            name: ambient if face == "open" else Reservoir(0.0, ambient.temperature)
+            for name, face in self.open_faces().items()
+        }
         for name, wall in self.given_walls().items():
             with _under(f"walls.{name}"):
-                walls[name] = wall.surface(scales.dimensions)
+                walls[name] = wall.surface(scales, ambient)
         gravity = self.gravity.parts(scales.dimensions, "gravity")
-        obstacles = self.obstacles_in(scales.box)
+        obstacles = self.obstacles_in(scales.box, scales.boltzmann)
         return Setup.of(scales.periodic, walls, gravity, self.restitution, obstacles)
 
 

@@ -5,8 +5,10 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
+from pathlib import Path
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, SerializationInfo, model_serializer
 
 from simcore import limits
 from simcore.errors import RecipeError
@@ -14,6 +16,7 @@ from simcore.model.obstacles import Circle, Obstacle, Outline
 from simcore.model.surfaces import Wall, numbers
 from simcore.model.values import Count, Keys, NonNegative, Number, Positive, Sides
 
+TABLES = "tables"  # the context in which keys are dumped for them
 _EXAMPLE = 'such as "0,0 10,0 10,5"'
 
 
@@ -29,12 +32,33 @@ class CircleKeys(Keys):
 class OutlineKeys(Keys):
     """A sheet through some points. They are scaled, then turned about the origin, then moved."""
 
-    points: str = Field(description=f"Pairs x,y with spaces between them, {_EXAMPLE}.")
-    closed: bool = Field(False, description="Makes it a solid polygon.")
+    points: str = Field("", description=f"Pairs x,y with spaces between them, {_EXAMPLE}.")
+    file: str | None = Field(None, description="In place of `points`, such as an aerofoil's.")
+    closed: bool = Field(False, description="Makes it a solid polygon, as a `file` is by default.")
     scale: Positive = 1.0
     angle: Number = Field(0.0, description="In degrees, anticlockwise.")
     x: Number = 0.0
     y: Number = 0.0
+
+    def read_file(self) -> None:
+        """Its points become a part of the run's identity, so an edited file is a new run."""
+        if self.file is None:
+            return
+        if self.points:
+            raise RecipeError("outline.file", "give this or `points`, not both")
+        from simcore.files.outlines import read_outline
+
+        try:
+            self.points = " ".join(f"{x!r},{y!r}" for x, y in read_outline(Path(self.file)))
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise RecipeError("outline.file", f"cannot read {self.file}: {reason}") from None
+        self.closed = self.closed or "closed" not in self.model_fields_set
+
+    @model_serializer(mode="wrap")
+    def _listed(self, usual: Any, info: SerializationInfo) -> Any:
+        """Tables name the file, and leave out its points."""
+        return usual(self) | ({"points": None} if self.file and info.context == TABLES else {})
 
     def corners(self) -> list[complex]:
         pairs = re.sub(r"\s*,\s*", ",", re.sub(r"\)\s*,|[();]", " ", self.points)).split()
@@ -77,17 +101,22 @@ class ObstacleKeys(Keys):
     circle: CircleKeys | None = None
     outline: OutlineKeys | None = None
     temperature: Positive | None = Field(None, description="Makes its surface diffuse.")
+    accommodation: NonNegative = Field(1.0, description="The share of hits that are diffuse.")
     restitution: NonNegative = Field(1.0, description="Of a specular surface.")
     repeat: Repeat | None = Field(None, description="Copies on a lattice, such as `{x: 4, y: 2}`.")
 
-    def shapes(self, box: Sequence[float], earlier: int) -> list[Obstacle]:
+    def shapes(self, box: Sequence[float], earlier: int, boltzmann: float) -> list[Obstacle]:
         """It and its copies, in a `box` that holds `earlier` obstacles already."""
         circle, outline, repeat = self.circle, self.outline, self.repeat or Repeat.model_construct()
         if (circle is None) == (outline is None):
             raise RecipeError("", "give either a `circle` or an `outline`")
         if repeat.z > 1 and (circle is None or circle.z is None):
             raise RecipeError("repeat.z", "only a sphere, with a `z`, can be repeated along z")
-        surface = Wall(self.temperature, restitution=self.restitution)
+        surface = Wall(
+            self.temperature and self.temperature * boltzmann,
+            accommodation=self.accommodation,
+            restitution=self.restitution,
+        )
         corners = outline.corners() if outline else [0j]
         points = earlier + len(corners) * repeat.x * repeat.y * repeat.z
         limits.require_at_most("circles and corners", points, limits.OBSTACLE_POINTS)

@@ -2,45 +2,42 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, cast
 
 from pydantic import Field, create_model
 
 from simcore import limits
+from simcore.config import amount, substance
 from simcore.config.container import SetupKeys
+from simcore.config.gas import GasKeys
 from simcore.engines import ENGINES, require_able
 from simcore.engines.spec import Spec, require_bare
 from simcore.errors import RecipeError
-from simcore.initial.recipe import DEFAULT_PACKING, PLACEMENTS, VELOCITIES
+from simcore.initial.recipe import DEFAULT_PACKING
 from simcore.measure.start import Arguments, Start, among_obstacles, file_start, generated_start
-from simcore.model.features import gas_features
+from simcore.model.features import Feature, gas_features
 from simcore.model.geometry import AXES
 from simcore.model.magnitudes import require_representable
 from simcore.model.revisions import Revision
 from simcore.model.setup import Setup
+from simcore.model.surfaces import Reservoir
 from simcore.model.values import (
+    MOLECULE_KEYS,
     Axes,
     Count,
-    Integer,
     Keys,
-    Number,
-    Positive,
-    Region,
     Sides,
-    Species,
     Vector,
     Whole,
 )
+from simcore.theory.molecules import Molecule
 from simcore.theory.scales import Scales
 
 if TYPE_CHECKING:
     EngineName = str
-    Placement = str
-    Velocities = str
 else:
-    EngineName, Placement, Velocities = (
-        Literal[tuple(names)] for names in (ENGINES, PLACEMENTS, VELOCITIES)
-    )
+    EngineName = Literal[tuple(ENGINES)]
 
 ENGINE_OPTIONS = frozenset(key for spec in ENGINES.values() for key in spec.options.model_fields)
 # The keys that go with a `file`, and the arguments of `read_state` that they are.
@@ -49,6 +46,14 @@ _FILE_KEYS = {key: key for key in ("box", "radius", "mass", "periodic", "tempera
     "file_frame": "frame",
     "file_origin": "origin",
 }
+_GENERATING_KEYS = (
+    *("particles", "dimensions", "temperature", "packing_fraction", "box", "aspect", "periodic"),
+    *("radius", "mass", "species", "placement", "corner_fraction", "velocities"),
+)
+_RARE_KEYS = (
+    *("region", "substance", "scattering", "number_density", "initial_pressure", "stream"),
+    *("rotational_freedom", "rotational_collisions", "rotational_temperature"),
+)
 
 
 class Output(NamedTuple):
@@ -57,54 +62,6 @@ class Output(NamedTuple):
     readings: float = 0.0  # of the whole gas
     numbers: float = 0.0  # in its tables, less those that repeat and so take no room
     exported: float = 0.0  # bytes in other files
-
-
-class GasKeys(Keys):
-    """The gas. These keys, the seed and the replicate alone decide the initial state."""
-
-    particles: Count = Field(100, le=limits.PARTICLES, description="The number of particles.")
-    dimensions: Count = Field(2, ge=2, le=3, description="2 for disks, 3 for spheres.")
-    temperature: Positive = Field(1.0, description="The temperature, with Boltzmann's constant 1.")
-    packing_fraction: Positive | None = Field(
-        None, description="The fraction of the box that particles fill. 0.1 unless `box` is given."
-    )
-    box: Positive | Sides | None = Field(
-        None,
-        description="The side of the box, or `{x: 20, y: 10}`, in place of `packing_fraction`.",
-    )
-    aspect: Sides | None = Field(
-        None, description="Relative sides, such as `{x: 2, y: 1}`, with `packing_fraction`."
-    )
-    periodic: bool | Axes = Field(
-        False, description="`true` for no walls, or the periodic axes, such as `{x: true}`."
-    )
-    radius: Positive = Field(0.5, description="The radius of a particle.")
-    mass: Positive = Field(1.0, description="The mass of a particle.")
-    species: dict[str, Species] | None = Field(
-        None,
-        description="A mixture: `{big: {radius: 1, mass: 4, share: 0.1}, small: {share: 0.9}}`. "
-        "Each may have a `temperature` and a `region` too.",
-    )
-    placement: Placement = Field("uniform", description="Where the particles start.")
-    region: Region | None = Field(
-        None, description="The part of the box where they start, such as `{x: {low: 0, high: 9}}`."
-    )
-    corner_fraction: Positive = Field(
-        0.5, le=1, description="The fraction of each side that a `corner` start fills."
-    )
-    velocities: Velocities = Field("maxwell", description="The starting distribution of speeds.")
-    file: str | None = Field(
-        None,
-        description="A state file to start from, relative to the working folder. `box`, `radius`, "
-        "`mass` and `periodic` fill in what it lacks, and a `temperature` draws new velocities.",
-    )
-    file_frame: Integer | None = Field(
-        None,
-        description="Which of its frames, from 0, or back from -1. By default the last.",
-    )
-    file_origin: Number | Vector | Literal["centre", "center"] | None = Field(
-        None, description="The box's low corner in the file's coordinates, or `centre`."
-    )
 
 
 class _EngineChoice(Keys):
@@ -143,18 +100,44 @@ class Point(SetupKeys, EngineKeys, GasKeys):
     other_engines: ClassVar[tuple[str, ...]] = ()  # that a job runs beside the point's own
     refused: ClassVar[dict[str, str]] = {}  # shared keys that have no meaning here, and why
     revisions: ClassVar[tuple[Revision, ...]] = ()
-    listed_if_set: ClassVar[tuple[str, ...]] = (*SetupKeys.model_fields, "region")  # in tables
+    listed_if_set: ClassVar[tuple[str, ...]] = (*SetupKeys.model_fields, *_RARE_KEYS)  # in tables
     # For a kind that needs a bare box: the kind to use with gravity, obstacles and the like.
     general_kind: ClassVar[str] = ""
+    # Whether the kind takes a substance, a stream, open faces, rotation and species' own exponents.
+    takes_real_gases: ClassVar[bool] = False
 
     @property
     def spec(self) -> Spec[Any]:
         return ENGINES[self.engine]
 
-    def engine_options(self) -> Keys:
-        """The keys that the point's own engine takes."""
-        options: type[Keys] = self.spec.options
-        return options.model_construct(**{key: getattr(self, key) for key in options.model_fields})
+    @property
+    def planar(self) -> bool:
+        flat = isinstance(self.box, Sides) and self.box.z is None and self.file is None
+        return flat and self.dimensions == 3 and Feature.PLANAR in self.spec.features
+
+    def engine_options(self) -> dict[str, Any]:
+        """The arguments of the point's own engine, beside the set-up."""
+        options = {key: getattr(self, key) for key in self.spec.options.model_fields}
+        options |= {key: substance.by_species(self, key) for key in MOLECULE_KEYS if key in options}
+        if options.get("rotational_temperature"):
+            options["rotational_temperature"] *= self.boltzmann
+        return options | ({"planar": True} if self.planar else {})
+
+    def molecules(self) -> list[Molecule]:
+        return substance.molecules(self)
+
+    def ambient(self, scales: Scales) -> Reservoir:
+        density = amount.density_of(self)[1] or scales.density
+        velocity = self.stream.parts(scales.dimensions, "stream")
+        return Reservoir(density, self.boltzmann * self.temperature, velocity)
+
+    def reservoirs_density(self) -> float | None:
+        """The mean of those that faces have of their own. By default the gas starts with it."""
+        own = [it.reservoir for it in self.given_walls().values() if it.reservoir]
+        densities = [each.density(self.temperature, self.boltzmann) for each in own]
+        densities += [0.0 for face in self.open_faces().values() if face == "vacuum"]
+        known = [density for density in densities if density is not None]
+        return sum(known) / len(known) if any(known) else None
 
     def normalise(self) -> None:
         """Give each way of writing the same point one form. An id is the hash of that form."""
@@ -162,6 +145,7 @@ class Point(SetupKeys, EngineKeys, GasKeys):
             if key in self.model_fields_set:
                 raise RecipeError(key, reason)
         self.normalise_setup()
+        self._name_the_molecules()
         if self.region is not None and not self.region.ends():
             self.region = None
         if self.file_frame == -1:
@@ -181,17 +165,51 @@ class Point(SetupKeys, EngineKeys, GasKeys):
         for key in ("file_frame", "file_origin"):
             if getattr(self, key) is not None:
                 raise RecipeError(key, "needs a `file`")
+        self.choose_amount()
         if self.box is None and self.packing_fraction is None:
             self.packing_fraction = self.default_packing
         if self.placement != "corner":
             self.corner_fraction = self.default("corner_fraction")
-        if isinstance(self.box, Sides) and len(set(self._per_axis("box"))) == 1:
+        if isinstance(self.box, Sides) and len(set(self._per_axis("box"))) == 1 and not self.planar:
             self.box = self.box.x
         if isinstance(self.periodic, Axes) and len(set(self._per_axis("periodic"))) == 1:
             self.periodic = self.periodic.x
 
+    def choose_amount(self) -> None:
+        """Set the keys that a density decides."""
+        amount.choose_amount(self)
+
+    def _name_the_molecules(self) -> None:
+        parts = (self.species or {}).values()
+        own = any(getattr(part, key) is not None for part in parts for key in MOLECULE_KEYS)
+        opened = self.open_faces() or any(it.reservoir for it in self.given_walls().values())
+        asked = {
+            "substance" if self.substance else "species": self.real or own,
+            "stream": self.stream.chosen(),
+            "walls": opened,
+            "rotational_freedom": self.rotational_freedom,
+        }
+        if (key := next(filter(asked.get, asked), None)) and not self.takes_real_gases:
+            raise RecipeError(
+                key,
+                "this kind is of plain particles in a closed box: use `flow` or `transient`",
+            )
+        if self.file and "open" in self.open_faces().values():
+            raise RecipeError("walls", "a `file` does not say what is beyond: give a `reservoir`")
+        if (self.real or opened) and "engine" not in self.model_fields_set:
+            self.engine = "dsmc"
+        if self.real or own:
+            require_able(self.engine, {Feature.SUBSTANCE})
+        substance.fill_in(self)
+        if self.real:
+            substance.require_si(self)
+
     def _per_axis(self, key: str) -> Any:
         value = getattr(self, key)
+        if self.planar and key == "box":
+            return value.x, value.y, 1.0
+        if self.planar and key == "periodic":
+            return (*((value.x, value.y) if isinstance(value, Axes) else (value, value)), True)
         if isinstance(value, Vector):
             return (value.x, value.y, value.z)[: 2 + ("z" in value.model_fields_set)]
         if not isinstance(value, Sides | Axes):
@@ -216,16 +234,38 @@ class Point(SetupKeys, EngineKeys, GasKeys):
             )
             return cast(Arguments, {_FILE_KEYS[key]: self._per_axis(key) for key in given})
         arguments = {key: self._per_axis(key) for key in _GENERATING_KEYS}
+        arguments["temperature"] *= (unit := self.boltzmann)
         if self.species is not None:
-            arguments["species"] = {name: part.arguments() for name, part in self.species.items()}
+            arguments["species"] = {name: it.arguments(unit) for name, it in self.species.items()}
+        if self.stream.chosen():
+            arguments["stream"] = self.stream.parts(self.dimensions, "stream")
         if self.region is not None:
             arguments["region"] = self.region.ends()
         return cast(Arguments, arguments)
 
-    def start(self) -> Start:
-        """How the gas is made, and its scales. Raises if it cannot be made or simulated."""
+    def sized_up(self) -> Start:
+        """The gas, as yet without the obstacles."""
         describe = generated_start if self.file is None else file_start
         start = describe(self.gas_arguments(), self.spec.hard, self.spec.weight(self))
+        gas = self.molecules()
+        held = (
+            self.reference_temperature
+            or self.real
+            or any(part.reference_temperature for part in (self.species or {}).values())
+        )
+        omega = math.fsum(it.share * (it.omega - 0.5) for it in gas) + 0.5
+        reference = math.fsum(it.share * it.reference_temperature for it in gas) if held else None
+        scales = start.scales._replace(
+            planar=self.planar,
+            boltzmann=self.boltzmann,
+            omega=omega,
+            reference_temperature=reference,
+        )
+        return replace(start, scales=scales)
+
+    def start(self) -> Start:
+        """How the gas is made, and its scales. Raises if it cannot be made or simulated."""
+        start = self.sized_up()
         scales, setup = start.scales, self.setup(start.scales)
         if self.general_kind:
             require_bare(setup, "this kind of study", f"use `kind: {self.general_kind}`")
@@ -235,9 +275,13 @@ class Point(SetupKeys, EngineKeys, GasKeys):
             speed = math.sqrt(temperature) / math.sqrt(scales.mass)
             require_representable(max(scales.box), speed, scales.mass, scales.dimensions)
         require_able(self.engine, gas_features(scales.periodic, scales.equal) | setup.features)
-        self.spec.check(self, scales)
-        self.spec.check_setup(self, setup)
-        setup.require_within(scales.box)
+        self.spec.check(self, scales, setup)
+        setup.require_within(scales.box, scales.periodic)
+        for face, reservoir in setup.reservoirs.items():
+            if odd := set(reservoir.shares or ()) - set(start.named):
+                raise RecipeError(
+                    f"walls.{face}.reservoir.shares", f"the gas has no species {min(odd)!r}"
+                )
         return among_obstacles(start, setup) if setup.obstacles else start
 
     def idle(self, start: Start) -> dict[str, str]:
@@ -245,10 +289,16 @@ class Point(SetupKeys, EngineKeys, GasKeys):
         idle = dict.fromkeys(lacking_options(self.engine), "no engine of this study has it")
         if self.placement != "corner":
             idle["corner_fraction"] = "it goes with `placement: corner`"
+        if not (self.spec.hard or any(it.rotational_freedom for it in self.molecules())):
+            idle |= dict.fromkeys(_RARE_KEYS[-2:], "no molecule rotates")
         for key in ("radius", "mass"):
             if key in start.own_columns:
                 idle[key] = "the file gives its own"
-            elif self.species and all(getattr(part, key) for part in self.species.values()):
+            elif (
+                not self.real
+                and self.species
+                and all(getattr(it, key) for it in self.species.values())
+            ):
                 idle[key] = "every species has its own"
         return idle
 
@@ -296,8 +346,3 @@ class Point(SetupKeys, EngineKeys, GasKeys):
         `settled` is the point with the values from `derive`.
         """
         raise NotImplementedError
-
-
-_GENERATING_KEYS = tuple(
-    key for key in GasKeys.model_fields if not key.startswith(("file", "region"))
-)

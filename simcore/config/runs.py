@@ -10,8 +10,9 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from pydantic import BaseModel, ConfigDict, SerializeAsAny
 
 from simcore import limits
-from simcore.config.container import SetupKeys
-from simcore.config.point import GasKeys, Point
+from simcore.config.gas import GasKeys
+from simcore.config.obstacles import TABLES
+from simcore.config.point import Point
 from simcore.config.provenance import Provenance
 from simcore.engines import ENGINES
 from simcore.errors import RecipeError
@@ -58,12 +59,16 @@ class Task(BaseModel, Generic[P]):
     @cached_property
     def derived(self) -> dict[str, Any]:
         """The parameters that follow from the gas."""
-        scales = self.start.scales
+        scales, temperature = self.start.scales, self.start.temperature
+        if self.point.real:
+            temperature = float(f"{temperature / scales.boltzmann:.12g}")
         return {
             "particles": scales.particles,
             "dimensions": scales.dimensions,
-            "temperature": self.start.temperature,
+            "temperature": temperature,
             "packing_fraction": scales.packing_fraction,
+            **({"units": "SI"} if self.point.real else {}),
+            **({"planar": True} if scales.planar else {}),
             **self.point.derive(scales),
         }
 
@@ -74,19 +79,20 @@ class Task(BaseModel, Generic[P]):
 
     def parameters(self, written: Collection[str] = ()) -> dict[str, Any]:
         """What the tables record of the point, in a study whose keys are `written`."""
-        point, plain = self.point, SetupKeys.model_construct()
+        point, plain = self.point, Point.model_construct()
         unset = [
             key
             for key in point.listed_if_set
             if getattr(point, key) in (None, None if key in written else getattr(plain, key, None))
         ]
         neutral = (key for spec in ENGINES.values() for key in spec.neutral)
-        given = point.model_dump(mode="json", exclude={*unset, *neutral})
+        given = point.model_dump(mode="json", exclude={*unset, *neutral}, context=TABLES)
         return {"kind": self.kind, **given, **self.derived}
 
 
 class Run(NamedTuple):
     task: Task[Any]
+    least_bytes: float  # of memory, without which it cannot run
     kernels: tuple[str, ...]  # what must be compiled first
     threads: int
     memory_mb: int
@@ -108,6 +114,11 @@ class Run(NamedTuple):
     def minutes(self) -> int:
         """A time limit for a cluster, with room for a slow node and a cold compile."""
         return 5 + math.ceil(3 * self.seconds / 60)
+
+
+def least_bytes(task: Task[Any]) -> float:
+    """No engine takes less than a quarter of its upper estimate."""
+    return float(task.start.scales.particles * task.point.bytes_per_particle() / 4)
 
 
 def make_run(kind: Origin, point: Point) -> Run:
@@ -150,6 +161,7 @@ def make_run(kind: Origin, point: Point) -> Run:
     kernels = [*(engine + suffix for engine in engines), *["growth"] * start.may_grow]
     return Run(
         task=task,
+        least_bytes=least_bytes(task),
         kernels=tuple(f"{kernel}-{scales.dimensions}d" for kernel in kernels),
         threads=spec.threads(point),
         memory_mb=1000 + math.ceil(memory / 1e6),

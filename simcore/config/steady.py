@@ -95,9 +95,9 @@ class SteadyPoint(Point):
 
     def start(self) -> Start:
         start = super().start()
-        if not self.has_bath:
+        if not self.has_bath or (setup := self.setup(start.scales)).reservoirs:
             return start
-        steady = self.setup(start.scales).temperature or start.temperature
+        steady = setup.temperature or start.temperature
         return replace(start, scales=start.scales._replace(temperature=steady))
 
     def wanted_time(self, scales: Scales) -> float:
@@ -108,7 +108,7 @@ class SteadyPoint(Point):
         """A time after which most of the start is forgotten."""
         time = 30 * scales.collision_time + 5 * scales.crossing_time
         if not self.empty_box:  # its effects must reach every particle, by flight or conduction
-            flight = max(scales.box) / scales.thermal_speed
+            flight = max(scales.sides) / scales.thermal_speed
             time += 20 * flight + 4 * flight**2 / (
                 scales.collision_time * scales.rough_compressibility**2
             )

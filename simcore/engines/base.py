@@ -17,10 +17,12 @@ from numpy.typing import ArrayLike
 
 from simcore.engines import ENGINES, require_able
 from simcore.engines.kernels.apparatus import (
+    COLUMNS,
     ENERGY,
     FIRST_OBSTACLE,
     GUARDED,
     HITS,
+    MASS,
     Apparatus,
     Gauge,
     gauge_of,
@@ -35,7 +37,7 @@ from simcore.model.obstacles import Obstacle
 from simcore.model.setup import Setup
 from simcore.model.shapes import require_clear
 from simcore.model.state import Floats, State
-from simcore.model.surfaces import Piston, Wall
+from simcore.model.surfaces import Face
 from simcore.storage.checkpoints import FORMAT_VERSION, Snapshot, write_snapshot
 
 
@@ -52,7 +54,7 @@ class Engine(ABC):
         self,
         state: State,
         *,
-        walls: Mapping[str, Wall | Piston] | None = None,
+        walls: Mapping[str, Face] | None = None,
         gravity: Sequence[float] | None = None,
         restitution: float = 1.0,
         obstacles: Mapping[str, Obstacle] | None = None,
@@ -67,7 +69,7 @@ class Engine(ABC):
         fastest = max(state.velocities.max(), -state.velocities.min())
         if not ENGINES[self.name].exact:  # integers have units of their own
             require_representable(state.box.max(), fastest, state.mass.max())
-        self._setup.require_within(state.box.tolist())
+        self._setup.require_within(state.box.tolist(), periodic)
         require_clear(state, self._setup.obstacles, ENGINES[self.name].hard)
         self._shape, self._species = state.positions.shape, state.species
         # Exact, so that the clock does not depend on how a run was cut into calls.
@@ -125,7 +127,7 @@ class Engine(ABC):
     def _given(self) -> Floats:
         """What each surface of the apparatus has received."""
         if self._apparatus is None:
-            return np.zeros((FIRST_OBSTACLE, GUARDED + 1))
+            return np.zeros((FIRST_OBSTACLE, COLUMNS))
         return self._gauge.weight * self._apparatus_now().given.sum(axis=0)
 
     @property
@@ -142,6 +144,11 @@ class Engine(ABC):
         if self._apparatus is None:
             return self._given_to_walls()[1]
         return self._given()[: 2 * self._shape[1], ENERGY].reshape(-1, 2)
+
+    @property
+    def outflow(self) -> Floats:
+        """Mass that has left through each open face, less what came in, indexed [axis, side]."""
+        return self._given()[: 2 * self._shape[1], MASS].reshape(-1, 2)
 
     def _by_obstacle(self, columns: Any) -> dict[str, Any]:
         return dict(

@@ -74,7 +74,19 @@ def _dsmc_1(old: Snapshot, dimensions: int) -> Snapshot:
         "pair_totals": np.pad(old["pair_totals"], ((0, 0), (0, 1))),  # nothing was dissipated
         "candidate_rate": old["rate"],
         "poisson_candidates": old["poisson"],
-        "reference_temperature": old["temperature"],
+        "per_cell": 0.0,
+        "entered": old["shape"][0],
+        "sampled_from": 0,
+        "molecules": [
+            {
+                "name": "",
+                "share": 1.0,
+                **{name: old[name] for name in ("mass", "radius", "omega", "alpha")},
+                "reference_temperature": old["temperature"],
+                "rotational_freedom": 0,
+                "rotational_collisions": 5.0,
+            }
+        ],
     }
 
 

@@ -1,6 +1,6 @@
 """What a config needs to know of an engine. Each engine's `spec.py` holds one, as `SPEC`."""
 
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from simcore import limits
 from simcore.errors import RecipeError
@@ -30,15 +30,20 @@ class Spec(Generic[Options]):
     max_particles = limits.PARTICLES
     revisions: tuple[Revision, ...] = ()
 
-    def check(self, options: Options, scales: Scales) -> None:
-        """Raise RecipeError if the options do not suit this gas."""
-
-    def check_setup(self, options: Options, setup: Setup) -> None:
-        """Raise RecipeError if, with these options, it lacks one of its `features`."""
+    def check(self, options: Options, scales: Scales, setup: Setup) -> None:
+        """Raise RecipeError if the options do not suit this gas, or this set-up."""
 
     def doubts(self, options: Options, scales: Scales, setup: Setup) -> list[str]:
         """How the engine's resolution distorts viscosity, conduction and diffusion, if it does."""
         return []
+
+    def particles_for(self, options: Options, scales: Scales, setup: Setup) -> float:
+        """How many should stand for the gas of these `scales`, if the user leaves that open."""
+        return scales.particles * scales.weight
+
+    def for_flow(self, options: Options, scales: Scales, setup: Setup) -> dict[str, Any]:
+        """Values that suit a steady flow, for the options that were left open."""
+        return {}
 
     def softening(self, options: Options, start: float, temperature: float) -> float:
         """The collision rate at `temperature` over that of hard particles, given the `start`."""

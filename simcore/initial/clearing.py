@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from simcore.errors import RecipeError
 from simcore.initial.recipe import INSERTION_PACKING, Recipe
 from simcore.model.geometry import ball_volume
-from simcore.model.shapes import POINT_RADIUS, blockers
+from simcore.model.shapes import blockers, point_radius
 from simcore.model.state import Floats
 
 _TRIALS = 20_000  # places, from which the open share of a region is estimated
@@ -25,7 +25,7 @@ def centres(recipe: Recipe, species: int) -> tuple[Floats, Floats]:
 def are_clear(recipe: Recipe, species: int, places: Floats) -> NDArray[np.bool_]:
     """Of the obstacles."""
     box = np.array(recipe.box)
-    radius = recipe.radii[species] * recipe.hard + 2 * POINT_RADIUS * box.max()
+    radius = recipe.radii[species] * recipe.hard + 2 * point_radius(box)
     return blockers(recipe.obstacles, box, recipe.periodic, places, radius) < 0
 
 

@@ -31,6 +31,7 @@ def gas(
     aspect: Iterable[float] | None = None,
     region: Mapping[str, Any] | None = None,
     obstacles: Mapping[str, Obstacle] | None = None,
+    stream: Iterable[float] | None = None,
 ) -> State:
     """Hard particles that do not overlap, at exactly `temperature` (an energy: k = 1).
 
@@ -45,7 +46,8 @@ def gas(
 
     The particles keep clear of `obstacles`, and within a `region` such as {"x": (0, 100)}.
     `velocities` is "maxwell", "equal_speed", in 3D "bkw" (Bobylev, Krook and Wu's start), or
-    "canonical": independent draws, whose energy and momentum are left as they fall.
+    "canonical": independent draws, whose energy and momentum are left as they fall. A `stream` is a
+    velocity that is then added to all.
     `species` maps names to a `radius`, a `mass`, a `share` of the particles, a `temperature` and a
     `region`. Particles come in that order of species. `seed` is a whole number, or several.
 
@@ -73,6 +75,7 @@ def gas(
         aspect=aspect,
         region=region,
         obstacles=obstacles,
+        stream=stream,
     )
     for_positions, for_velocities = streams(seed)
     positions = place(recipe, np.repeat(recipe.radii, recipe.counts), for_positions)
@@ -107,5 +110,7 @@ def _state(recipe: Recipe, positions: Floats, random: np.random.Generator, named
         for values in (recipe.radii, recipe.masses)
     )
     velocities = draw_velocities(recipe, random)
+    if recipe.stream:
+        velocities += recipe.stream
     species = np.repeat(recipe.names, recipe.counts) if named else None
     return State(positions, velocities, radius, recipe.box, mass, recipe.periodic, species=species)

@@ -13,6 +13,7 @@ from simcore.initial.regions import Region, region_of
 from simcore.model.geometry import AXES, CLOSE_PACKING, ball_volume
 from simcore.model.magnitudes import require_representable
 from simcore.model.obstacles import Obstacle, checked_obstacles
+from simcore.model.surfaces import numbers
 
 CRYSTALS = {"hexagonal": 2, "fcc": 3}  # and the dimensions in which each exists
 PLACEMENTS = ("uniform", "corner", *CRYSTALS, "compressed")
@@ -47,6 +48,7 @@ class Recipe(NamedTuple):
     temperatures: tuple[float | None, ...]  # where it has its own
     regions: tuple[Region, ...]
     obstacles: tuple[Obstacle, ...]
+    stream: tuple[float, ...]  # empty for none
     hard: bool
     grid: Grid | None = None  # a lattice in the region with room for every particle
 
@@ -86,6 +88,7 @@ def plan_gas(
     aspect: Iterable[float] | None = None,
     region: Mapping[str, Any] | None = None,
     obstacles: Mapping[str, Obstacle] | None = None,
+    stream: Iterable[float] | None = None,
     hard: bool = True,
 ) -> Recipe:
     """Check the arguments of `simcore.gas`, or with `hard=False` those of `point_gas`.
@@ -161,6 +164,7 @@ def plan_gas(
             for name, each in zip(names, own, strict=True)
         ),
         obstacles=tuple(checked_obstacles(obstacles, dimensions).values()),
+        stream=_stream(stream, dimensions),
         hard=hard,
     )
     if recipe.plain:
@@ -312,6 +316,12 @@ def _positive(key: str, value: Any, label: str = "") -> float:
     if not 0 < number < 1e308:
         raise RecipeError(key, f"{label or key} must be a finite positive number, not {value!r}")
     return float(number)
+
+
+def _stream(value: Any, dimensions: int) -> tuple[float, ...]:
+    if value is not None and len(numbers(value)) != dimensions:
+        raise RecipeError("stream", f"stream must be {dimensions} finite numbers, not {value!r}")
+    return numbers(value)
 
 
 def _flag(value: Any) -> bool:

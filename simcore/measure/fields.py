@@ -1,31 +1,54 @@
-"""Density, velocity, temperature and pressure on a grid, averaged over a steady state."""
+"""The fields on a grid, from sums of the powers of the particles' velocities."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from simcore.measure.journal import Memory, Values
+from simcore.engines.kernels.moments import (
+    COUNT,
+    FLUX,
+    MASS,
+    MOMENTS,
+    MOMENTUM,
+    PAIRS,
+    SIZE,
+    SPIN,
+    SPIN_FLUX,
+    STRESS,
+    VIRIAL,
+    Bins,
+    Particles,
+    add_moments,
+)
+from simcore.measure.journal import Values
 from simcore.model.geometry import AXES, ball_volume
 from simcore.model.setup import Setup
 from simcore.model.state import Floats, State
 from simcore.theory.scales import Scales
 
-# What is summed in a cell. ENERGY is twice the kinetic, and FILLED the particles' own volume.
-COUNT, MASS, ENERGY, FILLED, VIRIAL, MOMENTUM = range(6)
-BATCHES = 16  # kept of each replicate. When they are full, neighbours merge
+# After the moments: the collisions per unit time, and the sum of their partners' distances.
+MET, APART = MOMENTS, MOMENTS + 1
 
 
 class Grid:
-    """Cells that stretch with the box. Sums are [quantity, species, cell]."""
+    """Cells that stretch with the box. Sums are [quantity, species, cell].
+
+    `freedoms` are those of the rotation of each species, or one for all.
+    """
 
     def __init__(
-        self, bins: Sequence[int], names: Sequence[str], scales: Scales, setup: Setup
+        self,
+        bins: Sequence[int],
+        names: Sequence[str],
+        scales: Scales,
+        setup: Setup,
+        freedoms: Sequence[int] = (0,),
     ) -> None:
-        self.bins, self.names, self._scales, self._setup = tuple(bins), names, scales, setup
-        self.shape = MOMENTUM + len(bins), max(len(names), 1), math.prod(bins)
+        self.bins, self.names, self.scales, self._setup = tuple(bins), names, scales, setup
+        self.shape = APART + 1, max(len(names), 1), math.prod(bins)
+        self._freedoms = np.array(freedoms[: self.shape[1]], float)[:, None]
 
     @cached_property
     def open_shares(self) -> Floats:
@@ -34,128 +57,106 @@ class Grid:
             return np.ones(self.shape[2])
         from simcore.model.cutting import cut_grid
 
-        shapes, scales = tuple(self._setup.obstacles.values()), self._scales
+        shapes, scales = tuple(self._setup.obstacles.values()), self.scales
         cut = cut_grid(shapes, tuple(scales.box), tuple(scales.periodic), self.bins)
         return cut.by_cell(self.bins).ravel()
 
-    def sums(self, state: State, virials: Floats) -> Floats:
-        layers = np.minimum(state.positions * (self.bins / state.box), np.array(self.bins) - 1)
-        places = np.ravel_multi_index(tuple(layers.astype(np.int64).T), self.bins)
+    def centres(self, box: Floats) -> Values:
+        places = (np.indices(self.bins).reshape(len(self.bins), -1).T + 0.5) * (box / self.bins)
+        return dict(zip(AXES[: len(self.scales.sides)], places.T, strict=False))
+
+    def sums_of(self, state: State, virials: Floats) -> Floats:
+        """One sample, taken outside an engine's kernels."""
+        species, none = np.zeros(len(state)), np.zeros(0)
         for number, name in enumerate(self.names):
-            places += number * self.shape[2] * (state.species == name)
-        momenta, own = state.mass * state.velocities.T, ball_volume(state.radius, len(self.bins))
-        each = (
-            None,
-            state.mass,
-            np.sum(momenta * state.velocities.T, axis=0),
-            own,
-            virials,
-            *momenta,
+            species[state.species == name] = number
+        vectors = (
+            [*np.array(each.T, order="C"), none][:3] for each in (state.positions, state.velocities)
         )
-        rows = [np.bincount(places, values, math.prod(self.shape[1:])) for values in each]
-        return np.reshape(rows, self.shape)
+        own = np.array(state.mass), np.array(state.radius), species, none, virials
+        gas = Particles._make([*next(vectors), *next(vectors), *own, 0.0, 0.0])
+        counts = np.array([*self.bins, 1][:3], float)
+        bins = Bins(tuple(counts), tuple(counts / [*state.box, state.box[1]][:3]))
+        moments = np.zeros((self.shape[2], self.shape[1], MOMENTS))
+        add_moments(gas, bins, 0, len(moments), np.empty(512, np.int64), moments)
+        return self.arranged(moments, np.zeros((len(moments), 2)))
+
+    def arranged(self, moments: Floats, meetings: Floats) -> Floats:
+        """The sums, from what a kernel has gathered by cell."""
+        sums = np.zeros(self.shape)
+        sums[:MET], sums[MET:, 0] = moments.T, meetings.T
+        return sums
 
     def fields(self, sums: Floats, box: Floats) -> Values:
         """From mean `sums`: each is [species, cell], with the whole gas first.
 
-        A species' temperature and pressure are in the frame of the whole gas's flow.
+        A species' temperature, pressure and heat flux are in the frame of the whole gas's flow.
         """
-        scales, dimensions = self._scales, len(self.bins)
+        scales, dimensions = self.scales, len(self.bins)
+        turning = (self._freedoms * sums[COUNT])[None]
+        sums = np.concatenate([sums, turning])
         whole = sums.sum(axis=1, keepdims=True)
         sums = np.concatenate([whole, sums], axis=1) if self.names else whole
         shares = self.open_shares
         room = np.where(shares > 1e-9, shares, np.nan) * box.prod() / self.shape[2] / scales.weight
         with np.errstate(invalid="ignore", divide="ignore"):
-            flow = np.nan_to_num(whole[MOMENTUM:] / whole[MASS])
-            heat = sums[ENERGY] - np.sum(flow * (2 * sums[MOMENTUM:] - sums[MASS] * flow), axis=0)
-            velocities = zip(AXES, sums[MOMENTUM:] / sums[MASS], strict=False)
-            return {
+            flow = np.nan_to_num(whole[MOMENTUM:STRESS] / whole[MASS])
+            stress = _thermal_stress(sums, flow)
+            heat = stress[:3].sum(axis=0)
+            velocities = zip(AXES[:dimensions], sums[MOMENTUM:] / sums[MASS], strict=False)
+            fields = {
                 "density": sums[COUNT] / room,
-                "packing": sums[FILLED] / room,
+                "packing": ball_volume(1.0, dimensions) * sums[SIZE] / room,
                 **{f"velocity_{axis}": velocity for axis, velocity in velocities},
-                "temperature": heat / (dimensions * sums[COUNT]),
+                "temperature": heat / (dimensions * sums[COUNT] * scales.boltzmann),
                 "pressure": (heat + sums[VIRIAL]) / (dimensions * room),
             }
+            if not scales.hard:
+                fields |= dict(self._of_points(sums, flow, stress, room))
+        return fields
 
-    def centres(self, box: Floats) -> Values:
-        places = (np.indices(self.bins).reshape(len(self.bins), -1).T + 0.5) * (box / self.bins)
-        return dict(zip(AXES, places.T, strict=False))
-
-
-class Gatherer:
-    """One replicate's sums, in batches of blocks. Its methods are steps, on `memory`."""
-
-    def __init__(self, sim: Any, memory: Memory, grid: Grid, hard: bool) -> None:
-        self._sim, self._memory, self._grid, self._hard = sim, memory, grid, hard
-
-    def begin_block(self) -> None:
-        memory, sim = self._memory, self._sim
-        if not memory:
-            memory.update(sums=np.zeros((BATCHES, *self._grid.shape)), blocks=0, per_batch=1)
-            memory["notes"] = np.zeros((BATCHES, 1 + len(self._grid.bins)))  # samples, and sides
-            if hasattr(sim, "record_collisions"):
-                sim.record_collisions()
-        if memory["blocks"] == BATCHES * memory["per_batch"]:
-            for name in ("sums", "notes"):
-                merged = memory[name][::2] + memory[name][1::2]
-                memory[name] = np.concatenate([merged, np.zeros_like(merged)])
-            memory["per_batch"] = 2 * memory["per_batch"]
-        memory["blocks"] = memory["blocks"] + 1
-
-    def add(self, state: State, elapsed: float) -> None:
-        """A sample, and the collisions in the time `elapsed` since the last."""
-        memory = self._memory
-        batch = (memory["blocks"] - 1) // memory["per_batch"]
-        memory["sums"][batch] += self._grid.sums(state, self._virials(state) / elapsed)
-        memory["notes"][batch] += 1, *state.box
-
-    def _virials(self, state: State) -> Floats:
-        """Each particle's share. It counts where the particle is now, one sample later."""
-        if not hasattr(self._sim, "take_collisions"):
-            return np.full(len(state), np.nan if self._hard else 0.0)
-        log = self._sim.take_collisions()
-        pairs = np.array([log["first"], log["second"]], np.int64)
-        impulse = (1 + self._sim.setup.restitution) * log["normal_speed"]
-        impulse /= (1 / state.mass[pairs]).sum(axis=0)
-        return np.bincount(pairs.ravel(), np.tile(impulse, 2), len(state)) * state.radius
-
-    def batches(self, discarded: int) -> Values:
-        """Those that start after so many `discarded` blocks."""
-        memory = self._memory
-        first, end = (
-            -(-int(count) // int(memory["per_batch"])) for count in (discarded, memory["blocks"])
-        )
-        return {name: memory[name][first:end] for name in ("sums", "notes")}
+    def _of_points(
+        self, sums: Floats, flow: Floats, stress: Floats, room: Floats
+    ) -> Iterator[tuple[str, Floats]]:
+        """What only flights carry, so that hard particles would lack a part; and the resolution."""
+        dimensions, count, turning = len(self.bins), sums[COUNT], sums[-1]
+        for (a, b), part in zip(PAIRS, stress, strict=True):
+            if b < dimensions:
+                yield f"pressure_{AXES[a]}{AXES[b]}", part / room
+        for axis, part in zip(AXES[:dimensions], _heat_flux(sums, flow, stress), strict=False):
+            yield f"heat_flux_{axis}", part / room
+        if self._freedoms.any():
+            yield "rotational_temperature", 2 * sums[SPIN] / (turning * self.scales.boltzmann)
+        square = stress[:3, 0].sum(axis=0) / (dimensions * sums[MASS, 0])  # of the thermal speed
+        gamma = 1 + 2 / (dimensions + turning[0] / count[0])
+        speed = np.sqrt(np.sum(sums[MOMENTUM:STRESS] ** 2, axis=0)) / sums[MASS]
+        yield "mach", speed / np.sqrt(np.where(square > 0, gamma * square, np.nan))
+        only = np.where(np.arange(len(count)) == 0, 1.0, np.nan)[:, None]  # for the whole gas
+        rate = only * 2 * sums[MET] / count
+        mean_speed = np.sqrt(square * (math.pi / 2 if dimensions == 2 else 8 / math.pi))
+        yield "collision_rate", rate
+        yield "mean_free_path", mean_speed / np.where(rate > 0, rate, np.nan)
+        yield "partner_distance", only * sums[APART] / sums[MET]
 
 
-class Batches:
-    """The steady batches of all the replicates, which are taken to be independent."""
+def _thermal_stress(sums: Floats, flow: Floats) -> Floats:
+    """Sums of m c c, in the order of PAIRS, where c is the velocity less the `flow`."""
+    momentum = sums[MOMENTUM:STRESS]
+    return np.array(
+        [
+            each - flow[a] * momentum[b] - flow[b] * (momentum[a] - flow[a] * sums[MASS])
+            for (a, b), each in zip(PAIRS, sums[STRESS:FLUX], strict=True)
+        ]
+    )
 
-    def __init__(self, grid: Grid, replicates: Sequence[Values]) -> None:
-        self.grid = grid
-        self._sums = np.concatenate([each["sums"] for each in replicates])
-        self._samples, *sides = np.concatenate([each["notes"] for each in replicates]).T
-        self.box = np.sum(sides, axis=1) / self._samples.sum()
 
-    def estimate(self, derive: Callable[[Floats], Values]) -> Values:
-        """Columns `x` and `x_error` for whatever `derive` makes of the mean sums, by jackknife."""
-        total, samples, count = self._sums.sum(axis=0), self._samples.sum(), len(self._samples)
-        values = derive(total / samples)
-        first, second = dict.fromkeys(values, 0.0), dict.fromkeys(values, 0.0)
-        for sums, taken in zip(self._sums, self._samples, strict=True):
-            for name, value in derive((total - sums) / (samples - taken)).items():
-                first[name] += (value - values[name]) / count
-                second[name] += (value - values[name]) ** 2 / count
-        columns: Values = {}
-        for name, value in values.items():
-            variance = np.maximum(second[name] - first[name] ** 2, 0.0) * (count - 1)
-            columns |= {name: value, f"{name}_error": np.sqrt(variance)}
-        return columns
-
-    def table(self) -> Values:
-        """A row for each species and cell. The whole gas has the empty name."""
-        return {
-            "species": np.array(["", *self.grid.names])[:, None],
-            **self.grid.centres(self.box),
-            **self.estimate(lambda sums: self.grid.fields(sums, self.box)),
-        }
+def _heat_flux(sums: Floats, flow: Floats, stress: Floats) -> Floats:
+    """Sums of c times the energy in that frame: the whole flux, less what the flow carries."""
+    worked = np.zeros((3, *stress.shape[1:]))
+    for (a, b), part in zip(PAIRS, stress, strict=True):
+        worked[a] += part * flow[b]
+        worked[b] += part * flow[a] * (a != b)
+    drifting = sums[MOMENTUM:STRESS] - flow * sums[MASS]
+    energy = sums[STRESS : STRESS + 3].sum(axis=0) / 2 + sums[SPIN]
+    carried = flow * energy + worked + drifting * np.sum(flow**2, axis=0) / 2
+    return sums[FLUX:SPIN] / 2 + sums[SPIN_FLUX:MOMENTS] - carried

@@ -21,7 +21,7 @@ PICTURED = 4000  # the most particles that a film or a picture shows
 def read_frame(sim: Engine, most: int | None = None) -> Values:
     """The state as columns; of a larger gas, `most` particles spread evenly over its rows."""
     state = sim.state
-    rows = slice(None, None, -(-len(state) // most) if most else 1)
+    rows = slice(None, None, max(-(-len(state) // most), 1) if most else 1)
     columns: dict[str, Any] = {"particle": np.arange(len(state))[rows]}
     columns |= dict(zip(AXES, state.positions[rows].T, strict=False))
     columns |= {f"v{axis}": v for axis, v in zip(AXES, state.velocities[rows].T, strict=False)}

@@ -19,7 +19,6 @@ from simcore.measure.log import NOTICE, log
 from simcore.measure.start import Start
 from simcore.model.setup import Setup
 from simcore.model.state import State
-from simcore.model.values import Keys
 from simcore.storage.tables import TableFolder
 from simcore.theory.scales import Scales
 
@@ -34,7 +33,7 @@ class JobKeys(Protocol):
     seed: int
     replicates: int
 
-    def engine_options(self) -> Keys: ...
+    def engine_options(self) -> dict[str, Any]: ...
 
     def setup(self, scales: Scales) -> Setup: ...
 
@@ -93,9 +92,7 @@ class Job(Generic[P]):
         Its warnings go into the results, except those about the options named in `deliberate`.
         """
         seed = int(self.random(replicate, "engine").integers(2**63))
-        options = (
-            dict(self.point.engine_options()) | self.setup.arguments() | {"seed": seed} | options
-        )
+        options = self.point.engine_options() | self.setup.arguments() | {"seed": seed} | options
         make = engine_class(self.point.engine)
         initial_state = state or partial(self.initial_state, replicate)
         with warnings.catch_warnings(record=True) as caught:

@@ -9,7 +9,7 @@ from simcore.measure.journal import Values
 from simcore.model.geometry import AXES
 from simcore.model.setup import FACES, original
 from simcore.model.state import State
-from simcore.model.surfaces import Piston, Wall
+from simcore.model.surfaces import Piston, Reservoir, Wall
 
 _MIRROR = Wall()
 
@@ -17,8 +17,9 @@ _MIRROR = Wall()
 def received(sim: Engine, state: State) -> tuple[Values, Values]:
     """Two sets of running totals. An obstacle's copies count as one.
 
-    The first has what grows at the rates `force_NAME_x`, `heat_NAME` and `hit_rate_NAME`. The
-    second is the account of the gas's energy: the `work` and `heat` given to it, and `dissipated`.
+    The first has what grows at the rates `force_NAME_x`, `heat_NAME`, `hit_rate_NAME` and, out
+    through an open face, `mass_flow_NAME`. The second is the account of the gas's energy: the
+    `work` and `heat` given to it, what particles have `carried` in, and what was `dissipated`.
     """
     setup, momenta, energies = sim.setup, sim.wall_momentum, sim.wall_energy
     surfaces = [
@@ -32,6 +33,10 @@ def received(sim: Engine, state: State) -> tuple[Values, Values]:
     loads: Values = defaultdict(float)
     account = {"work": 0.0, "heat": 0.0, "dissipated": sim.dissipated}
     for name, surface, momentum, energy in surfaces:
+        if isinstance(surface, Reservoir):
+            loads[f"mass_flow_{name}"] = sim.outflow[FACES[name]]
+            account["carried"] = account.get("carried", 0.0) - energy
+            continue
         if isinstance(surface, Piston):
             work, heat = energy, 0.0
         else:

@@ -85,4 +85,17 @@ def thermal_temperature(state: State, chosen: Any = slice(None), moving: Any = T
         return np.nan
     moving = np.broadcast_to(moving, state.dimensions) & (len(mass) > 1)
     peculiar = velocities - moving * (mass @ velocities / mass.sum())
-    return float((mass @ peculiar**2).sum() / (peculiar.size - moving.sum()))
+    return float((mass @ np.square(peculiar, out=peculiar)).sum() / (peculiar.size - moving.sum()))
+
+
+def gas_temperatures(job: Any, sim: Any, state: State, whole: Any, each: Any) -> dict[str, float]:
+    """In the unit of the keys. The `whole` gas, and `each` species, is moving along these axes."""
+    found = {"gas_temperature": thermal_temperature(state, moving=whole)}
+    for name in job.named_species:
+        found[f"temperature_{name}"] = thermal_temperature(state, state.species == name, each)
+    freedoms = [each.rotational_freedom for each in job.point.molecules()]
+    if any(freedoms):
+        counts = [np.count_nonzero(state.species == name) for name in job.named_species]
+        turning = np.dot(freedoms, counts) if len(set(freedoms)) > 1 else freedoms[0] * len(state)
+        found["gas_rotational_temperature"] = 2 * sim.rotational_energy.sum() / (turning or np.nan)
+    return {name: value / job.scales.boltzmann for name, value in found.items()}

@@ -10,6 +10,7 @@ import pandas as pd
 
 from simcore.errors import StorageError
 from simcore.measure.statistics import Estimate, estimate
+from simcore.measure.units import unit_of
 from simcore.model.state import Floats
 from simcore.storage.records import read_record
 from simcore.storage.tables import open_table, read_description
@@ -181,13 +182,33 @@ class StudyTables(Mapping[str, pd.DataFrame]):
         for values, rows in frame.groupby(keys, dropna=False, sort=False):
             yield dict(zip(keys, values, strict=True)), rows
 
+    @cached_property
+    def _units(self) -> dict[str, Any]:
+        """What decides them, if it is the same at every point."""
+        rows = self.summary.filter(["units", "planar"]).drop_duplicates()
+        return dict(rows.iloc[0]) if len(rows) == 1 else {}
+
+    def unit(self, name: str) -> str:
+        """That of a key or a result, in a study of a substance."""
+        return unit_of(name, self._units)
+
+    def label(self, name: str, words: str = "") -> str:
+        """For an axis or a heading: `words`, or else the name, with its unit."""
+        words = words or name.replace("_", " ")
+        return f"{words}  [{unit}]" if (unit := self.unit(name)) else words
+
     def name_of(self, row: Mapping[str, Any]) -> str:
         """What sets one point or group apart from the others, such as "N = 100, T = 2"."""
         parts = []
         for key in self.swept:
             if key in row and not pd.isna(value := row[key]):
                 shown = f"{value:.6g}" if isinstance(value, float) else str(value)
-                parts.append(shown if key == "engine" else f"{_SYMBOLS.get(key, key)} = {shown}")
+                shown = f"{shown} {self.unit(key)}".rstrip()
+                parts.append(
+                    shown
+                    if key in ("engine", "substance")
+                    else f"{_SYMBOLS.get(key, key)} = {shown}"
+                )
         return ", ".join(parts)
 
 
@@ -222,5 +243,6 @@ def driven(rows: pd.DataFrame) -> pd.Series:
 
 def bath(run: RunTables[Any]) -> dict[str, Any]:
     """The columns that `temperatures` and `driven` read. An isolated gas has neither."""
-    columns = {"wall_temperature": run.setup.temperature, "driven": run.setup.driven}
+    held = run.setup.temperature and run.setup.temperature / run.scales.boltzmann
+    columns = {"wall_temperature": held, "driven": run.setup.driven}
     return {} if run.setup.isolated else columns

@@ -55,6 +55,7 @@ class Arguments(TypedDict, total=False):
     placement: str
     corner_fraction: float
     velocities: str
+    stream: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,8 @@ def among_obstacles(start: Start, setup: Setup) -> Start:
     """The same gas, placed around the obstacles; or a file's, checked against them."""
     hard, shapes = start.scales.hard, setup.to_json()["obstacles"]
     if start.source != "read_state":
-        return generated_start(start.arguments | {"obstacles": shapes}, hard, start.scales.weight)
+        placed = generated_start(start.arguments | {"obstacles": shapes}, hard, start.scales.weight)
+        return replace(placed, scales=start.scales)
 
     def check() -> bytes:
         from simcore.model.shapes import require_clear

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,7 +14,7 @@ from simcore.measure.job import Job, JobKeys
 from simcore.measure.journal import Values
 from simcore.measure.sharing import energy_shares
 from simcore.measure.standard import BLOCKS, Standard
-from simcore.model.state import Floats
+from simcore.model.state import Floats, State
 from simcore.theory.scales import Scales
 
 _MOST_BLOCKS = 1024  # beyond this, neighbouring blocks merge
@@ -36,19 +37,26 @@ class SteadyKeys(JobKeys, Protocol):
 
 
 def measure(
-    job: Job[SteadyKeys], observe: Callable[[Engine, Fraction], Values], **options: Any
+    job: Job[SteadyKeys],
+    observe: Callable[[Engine, Fraction], Values],
+    state: Callable[[int], State] | None = None,
+    **options: Any,
 ) -> Series:
     """Run all replicates, and return their steady blocks.
 
     `observe(sim, duration)` advances through the job, and returns averages over that time. The
     keys' `standard` says which of them must be steady. A scalar `x` may come with `x_swing` (see
-    `statistics.estimate`). Scalars go to blocks.parquet. `options` go to `job.start`.
+    `statistics.estimate`). Scalars go to blocks.parquet. `state(replicate)` replaces the usual
+    start, and `options` go to `job.start`.
     """
     point = job.point
     unit = Fraction(point.duration) / BLOCKS
     cap = max(round(point.max_duration / point.duration * BLOCKS), BLOCKS)
     job.expect(point.replicates * point.relax)
-    sims = [job.start(index, f"replicate {index}", **options) for index in range(point.replicates)]
+    sims = [
+        job.start(index, f"replicate {index}", state and partial(state, index), **options)
+        for index in range(point.replicates)
+    ]
     job.expect(point.replicates * point.duration)
     for sim in sims:
         job.advance(sim, point.relax)

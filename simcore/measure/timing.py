@@ -21,6 +21,6 @@ def suited_options(job: Job[Any], tick: float, even: bool) -> dict[str, Any]:
     if point.time_step is None:  # whole steps between readings, or curves would be staircases
         options["time_step"] = tick / math.ceil(tick / default["step"])
     if point.cell_size is None and even:
-        volume = _PER_CELL * math.prod(scales.box) / scales.particles
-        options["cell_size"] = max(float(default["cell"]), volume ** (1 / scales.dimensions))
+        volume = _PER_CELL * math.prod(scales.sides) / scales.particles
+        options["cell_size"] = max(float(default["cell"]), volume ** (1 / len(scales.sides)))
     return options

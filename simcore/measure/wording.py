@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from simcore.measure.units import unit_of
+
 _MOST_SENTENCES = 4
 
 
@@ -18,15 +20,20 @@ def measured(value: float, error: float = math.nan) -> str:
     if not (math.isfinite(value) and 1e-12 * abs(value) < error < math.inf):
         return f"{value:.5g}"
     size = math.floor(math.log10(max(abs(value), error)))
-    power = size if not -5 <= size < 6 else 0
+    power = size if not -4 <= size < 6 else 0
     decimals = max(power + 1 - math.floor(math.log10(error)), 0)
     pair = f"{value / 10**power:.{decimals}f} ± {error / 10**power:.{decimals}f}"
     return f"({pair})e{power}" if power else pair
 
 
 def measured_in(row: Any, name: str) -> str:
-    """The column `name` of a table's row, with its `_error`."""
-    return measured(row[name], row[f"{name}_error"])
+    """The column `name` of a table's row, with its `_error` and any unit."""
+    return f"{measured(row[name], row[f'{name}_error'])} {unit_of(name, row)}".rstrip()
+
+
+def amount_in(row: Any, name: str, value: float, form: str = ".4g") -> str:
+    """A `value` without an error, in the unit of the column `name`."""
+    return f"{value:{form}} {unit_of(name, row)}".rstrip()
 
 
 def about(name: str, sentence: str) -> str:

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
@@ -12,7 +13,7 @@ import shapely
 from numpy.typing import NDArray
 
 from simcore.model.obstacles import Circle, Obstacle
-from simcore.model.shapes import POINT_RADIUS, blockers, cells_near, distance, images, parts_of
+from simcore.model.shapes import blockers, cells_near, distance, images, parts_of, point_radius
 from simcore.model.state import Floats
 
 Point: TypeAlias = tuple[float, float]
@@ -82,6 +83,23 @@ def cut_grid(
     return Cut(volumes.ravel(), extra)
 
 
+def open_volume(
+    shapes: Iterable[Obstacle], box: Sequence[float], periodic: Sequence[bool], region: Any
+) -> float:
+    """What the `shapes` leave of a `region` of the box, which has a `low` corner and `sides`."""
+    moved: list[Obstacle] = []
+    for shape in shapes:
+        for shift in images(shape, np.array(box), periodic, 0.0):
+            offset = shift - region.low[: len(shift)]
+            if isinstance(shape, Circle):
+                moved.append(replace(shape, centre=shape.centre + offset))
+            elif shape.closed:
+                moved.append(replace(shape, points=shape.points + offset))
+    counts = (math.isqrt(len(moved)) + 1,) * 2 + (1,) * (len(box) - 2)
+    cut = cut_grid(tuple(moved), tuple(region.sides), (False,) * len(box), counts)
+    return float(cut.by_cell(counts).mean() * math.prod(region.sides))
+
+
 def _rectangle(column: int, counts: Sequence[int], widths: Floats) -> list[Point]:
     (i, j), (width, height) = divmod(column, counts[1]), widths[:2].tolist()
     corners = (i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)
@@ -96,7 +114,7 @@ def _parted(
     shares: list[float],
 ) -> Iterator[tuple[int, Rings]]:
     """The open rooms of the columns that outlines touch. Their `shares` are first set to 0."""
-    lines, snap = defaultdict(list), 2.0 ** math.floor(math.log2(POINT_RADIUS * box.max() / 1000))
+    lines, snap = defaultdict(list), 2.0 ** math.floor(math.log2(point_radius(box) / 1000))
     parts = parts_of(outlines, box, periodic, snap)
     for part in parts[parts["length"] > 0]:
         start = np.array([part["x"], part["y"]])

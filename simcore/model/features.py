@@ -15,6 +15,10 @@ class Feature(Enum):
     RESTITUTION = "a restitution below 1"
     PISTON = "a piston"
     OBSTACLES = "obstacles"
+    ACCOMMODATION = "an accommodation below 1"
+    OPEN_FACES = "an open face"
+    SUBSTANCE = "a real gas"
+    PLANAR = "a planar flow"
     COLLISION_LIST = "a gas whose every collision is listed"
 
 
@@ -24,7 +28,12 @@ APPARATUS = {
     Feature.RESTITUTION: "restitution",
     Feature.PISTON: "walls",
     Feature.OBSTACLES: "obstacles",
+    Feature.ACCOMMODATION: "walls",
+    Feature.OPEN_FACES: "walls",
 }
+
+# What only a method with weighted particles can do.
+STATISTICAL = frozenset({Feature.OPEN_FACES, Feature.SUBSTANCE, Feature.PLANAR})
 
 
 def gas_features(periodic: Sequence[bool], equal: bool) -> set[Feature]:

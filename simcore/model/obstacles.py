@@ -1,5 +1,6 @@
 """Fixed bodies in the gas."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import groupby
@@ -28,6 +29,19 @@ class Circle:
         object.__setattr__(self, "centre", centre)
         object.__setattr__(self, "radius", positive("radius", self.radius, "circle"))
         _require_fixed(self.surface)
+
+    @property
+    def chord(self) -> float:
+        """The longest distance between two of its points, seen along z."""
+        return 2 * self.radius
+
+    def meets(self, box: Sequence[float], periodic: Sequence[bool]) -> bool:
+        """Whether any of it is in the box."""
+        axes = zip(self.centre, box, periodic, strict=False)
+        return (
+            math.hypot(*(max(-x, x - side, 0) for x, side, wraps in axes if not wraps))
+            < self.radius
+        )
 
 
 @dataclass(frozen=True)
@@ -66,6 +80,28 @@ class Outline:
     def path(self) -> Sequence[Sequence[float]]:
         """The points, and the first one again if it is closed."""
         return (*self.points, *self.points[: self.closed])
+
+    @property
+    def chord(self) -> float:
+        """The longest distance between two of its points."""
+        import shapely
+
+        hull = shapely.get_coordinates(shapely.MultiPoint(self.points).convex_hull)
+        corners = hull[:: 1 + len(hull) // 1000] @ (1, 1j)
+        return float(abs(corners[:, None] - corners).max())
+
+    def meets(self, box: Sequence[float], periodic: Sequence[bool]) -> bool:
+        """Whether any of it is in the box."""
+        import shapely
+
+        shape = (shapely.Polygon if self.closed else shapely.LineString)(self.points)
+        low, high = [0.0, 0.0], list(box[:2])
+        for axis in (axis for axis in (0, 1) if periodic[axis]):
+            low[axis], high[axis] = (
+                shape.bounds[axis] - box[axis],
+                shape.bounds[axis + 2] + box[axis],
+            )
+        return bool(shape.intersects(shapely.box(*low, *high)))
 
 
 Obstacle: TypeAlias = Circle | Outline

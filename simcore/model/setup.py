@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from simcore.errors import RecipeError
 from simcore.model.features import APPARATUS, Feature
 from simcore.model.geometry import AXES
 from simcore.model.obstacles import Obstacle, checked_obstacles, obstacles_from_json
-from simcore.model.surfaces import Piston, Wall, checked_restitution, numbers
+from simcore.model.surfaces import Face, Piston, Reservoir, Wall, fraction, numbers
 
 # The axis and the side of each face of the box. Side 0 is at the origin.
 FACES = {
@@ -26,7 +26,7 @@ class Setup:
     It lists only the walls that are not elastic mirrors, so equal experiments have equal set-ups.
     """
 
-    walls: dict[str, Wall | Piston] = field(default_factory=dict)
+    walls: dict[str, Face] = field(default_factory=dict)
     gravity: tuple[float, ...] | None = None
     restitution: float = 1.0
     obstacles: dict[str, Obstacle] = field(default_factory=dict)
@@ -36,15 +36,15 @@ class Setup:
     def of(
         cls,
         periodic: Sequence[bool],
-        walls: Mapping[str, Wall | Piston] | None = None,
+        walls: Mapping[str, Face] | None = None,
         gravity: Sequence[float] | None = None,
         restitution: float = 1.0,
         obstacles: Mapping[str, Obstacle] | None = None,
     ) -> Self:
         """The set-up of a box that is `periodic` along these axes.
 
-        >>> Setup.of([True, False], {"y_low": Wall(2), "y_high": Wall()}).walls
-        {'y_low': Wall(temperature=2.0, velocity=(0.0, 0.0), restitution=1.0)}
+        >>> Setup.of([True, False], {"y_low": Wall(2), "y_high": Wall()}).walls.keys()
+        dict_keys(['y_low'])
         """
         faces = {name: _checked(name, wall, periodic) for name, wall in (walls or {}).items()}
         pull = (0.0,) * len(periodic) if gravity is None else numbers(gravity)
@@ -55,15 +55,17 @@ class Setup:
         setup = cls(
             {name: faces[name] for name in FACES if faces.get(name, Wall()) != Wall()},
             pull if any(pull) else None,
-            checked_restitution(restitution),
+            fraction("restitution", restitution),
             checked_obstacles(obstacles, len(periodic)),
             any(wraps and part for wraps, part in zip(periodic, pull, strict=True)),
         )
         if setup.pistons and setup.obstacles:
             raise RecipeError("obstacles", "a box with a piston cannot have obstacles too")
+        if setup.pistons and setup.reservoirs:
+            raise RecipeError("walls", "a box with a piston cannot have an open face too")
         return setup
 
-    def require_within(self, box: Sequence[float]) -> None:
+    def require_within(self, box: Sequence[float], periodic: Sequence[bool]) -> None:
         """Refuse what makes no sense in a `box` of these sides."""
         for axis, piston in self.pistons.items():
             if piston.stop_at and (piston.stop_at - box[axis]) * piston.speed < 0:
@@ -72,6 +74,14 @@ class Setup:
                     f"the piston starts at {box[axis]:g}, and its speed {piston.speed:g} takes it "
                     f"away from stop_at = {piston.stop_at:g}: a negative speed compresses",
                 )
+        inside = {original(name) for name, it in self.obstacles.items() if it.meets(box, periodic)}
+        if lost := [name for name in map(original, self.obstacles) if name not in inside]:
+            sides = " by ".join(f"{side:g}" for side in box)
+            raise RecipeError(
+                f"obstacles.{lost[0]}",
+                f"the obstacle {lost[0]!r} lies wholly outside the box, which spans {sides} from "
+                f"its low corner at the origin",
+            )
 
     def arguments(self) -> dict[str, Any]:
         """The keywords with which every engine takes this set-up."""
@@ -88,7 +98,7 @@ class Setup:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], periodic: Sequence[bool]) -> Self:
         walls = {
-            name: (Piston if "speed" in wall else Wall)(**wall)
+            name: (Piston if "speed" in wall else Reservoir if "shares" in wall else Wall)(**wall)
             for name, wall in stored["walls"].items()
         }
         obstacles = obstacles_from_json(stored.get("obstacles", {}))
@@ -107,6 +117,21 @@ class Setup:
         return {FACES[name][0]: it for name, it in self.walls.items() if isinstance(it, Piston)}
 
     @property
+    def reservoirs(self) -> dict[str, Reservoir]:
+        """By face."""
+        return {name: it for name, it in self.walls.items() if isinstance(it, Reservoir)}
+
+    @property
+    def feeds(self) -> list[Reservoir]:
+        """The reservoirs that are no vacuum."""
+        return [each for each in self.reservoirs.values() if each.number_density]
+
+    def free_axes(self, periodic: Sequence[bool]) -> list[bool]:
+        """Those along which the gas can flow for ever."""
+        opened = {FACES[name][0] for name in self.reservoirs}
+        return [wraps or axis in opened for axis, wraps in enumerate(periodic)]
+
+    @property
     def inelastic(self) -> bool:
         return self.restitution < 1 or any(wall.restitution < 1 for wall in self.surfaces)
 
@@ -118,6 +143,8 @@ class Setup:
             Feature.RESTITUTION: self.inelastic,
             Feature.PISTON: self.pistons,
             Feature.OBSTACLES: self.obstacles,
+            Feature.ACCOMMODATION: any(wall.accommodation < 1 for wall in self.surfaces),
+            Feature.OPEN_FACES: self.reservoirs,
         }
         return {feature for feature, needed in needs.items() if needed}
 
@@ -140,7 +167,9 @@ class Setup:
     @property
     def temperatures(self) -> set[float]:
         """Those of the walls and the obstacles."""
-        return {wall.temperature for wall in self.surfaces if wall.temperature}
+        return {
+            wall.temperature for wall in self.surfaces if wall.temperature and wall.accommodation
+        }
 
     @property
     def temperature(self) -> float | None:
@@ -154,16 +183,18 @@ class Setup:
         slides = any(any(velocity) for *_, velocity in self.diffuse_walls())
         pushed = any(piston.driven and not piston.stop_at for piston in self.pistons.values())
         forced = slides or pushed or self.falls_endlessly or self.inelastic
-        return forced or len(self.temperatures) > 1
+        return forced or bool(self.reservoirs) or len(self.temperatures) > 1
 
 
-def _checked(name: str, wall: Wall | Piston, periodic: Sequence[bool]) -> Wall | Piston:
+def _checked(name: str, wall: Face, periodic: Sequence[bool]) -> Face:
     """The wall, with its velocity written out."""
     key, dimensions = f"walls.{name}", len(periodic)
     if name not in (faces := list(FACES)[: 2 * dimensions]):
         raise RecipeError(key, f"unknown wall {name!r}: choose from {', '.join(faces)}")
-    if not isinstance(wall, Wall | Piston):
-        raise RecipeError(key, f"wall {name} must be a simcore.Wall or Piston, not {wall!r}")
+    if not isinstance(wall, Face):
+        raise RecipeError(
+            key, f"wall {name} must be a simcore.Wall, Piston or Reservoir, not {wall!r}"
+        )
     (axis, side), what = FACES[name], "piston at" if isinstance(wall, Piston) else "wall"
     if periodic[axis]:
         raise RecipeError(key, f"there is no {what} {name}: the {AXES[axis]} axis is periodic")
@@ -176,9 +207,11 @@ def _checked(name: str, wall: Wall | Piston, periodic: Sequence[bool]) -> Wall |
     velocity = (0.0,) * dimensions if wall.velocity is None else numbers(wall.velocity)
     if len(velocity) != dimensions:
         raise RecipeError(key, f"the velocity of wall {name} must be {dimensions} finite numbers")
+    if isinstance(wall, Reservoir):
+        return replace(wall, velocity=velocity)
     if velocity[axis] != 0:
         raise RecipeError(key, f"wall {name} can only slide: its {AXES[axis]} velocity must be 0")
-    return Wall(wall.temperature, velocity)
+    return replace(wall, velocity=velocity) if wall.accommodation else Wall()
 
 
 def original(obstacle: str) -> str:

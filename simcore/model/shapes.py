@@ -20,13 +20,19 @@ PART = np.dtype(
     [
         *((name, "f8") for name in ("x", "y", "z", "radius", "along_x", "along_y", "length")),
         ("deep", "f8"),  # 1 for a sphere; 0 for what is the same along z
+        ("arc", "f8"),  # the length of its outline before it
         ("obstacle", "i8"),
     ],
     align=True,
 )
-# A point is given this radius beside an obstacle, as a fraction of the box's longest side. That
-# is far above round-off, so it is never in doubt on which side of a sheet a point is.
-POINT_RADIUS = 1e-9
+
+
+def point_radius(box: Sequence[float] | Floats) -> float:
+    """The radius that a point is given beside an obstacle. A planar gas's depth does not count.
+
+    It is far above round-off, so it is never in doubt on which side of a sheet a point is.
+    """
+    return 1e-9 * float(max(box[:2]))
 
 
 def images(
@@ -57,12 +63,14 @@ def parts_of(
         for shift in images(shape, box, periodic, margin):
             if isinstance(shape, Circle):
                 x, y, z = (*(shape.centre + shift), 0.0)[:3]
-                rows.append((x, y, z, shape.radius, 0, 0, 0, len(shift) == 3, number))
+                rows.append((x, y, z, shape.radius, 0, 0, 0, len(shift) == 3, 0, number))
                 continue
-            rows += [(x, y, 0, 0, 0, 0, 0, 0, number) for x, y in shape.points + shift]
+            rows += [(x, y, 0, 0, 0, 0, 0, 0, 0, number) for x, y in shape.points + shift]
+            arc = 0.0
             for start, end in pairwise(shape.path + shift):
                 length = math.dist(start, end)
-                rows.append((*start, 0, 0, *(end - start) / length, length, 0, number))
+                rows.append((*start, 0, 0, *(end - start) / length, length, 0, arc, number))
+                arc += length
             limits.require_at_most("parts of obstacles", len(rows), 20 * limits.OBSTACLE_POINTS)
     return np.array(rows, PART)
 
@@ -75,7 +83,7 @@ def distance(part: Any, x: Any, y: Any, z: Any = 0.0) -> Floats:
     return np.sqrt(dx * dx + dy * dy + dz * dz) - part["radius"]
 
 
-def _span(part: Any, axis: int, margin: float) -> tuple[float, float]:
+def span(part: Any, axis: int, margin: float) -> tuple[float, float]:
     if axis == 2 and not part["deep"]:
         return -math.inf, math.inf
     start, reach = part[axis], part["radius"] + margin
@@ -87,7 +95,7 @@ def cells_near(part: Any, box: Floats, counts: Sequence[int], margin: float) -> 
     """The numbers of the cells of a grid that may have a point within `margin` of `part`."""
     widths, layers = box[: len(counts)] / counts, []
     for axis, (width, count) in enumerate(zip(widths, counts, strict=True)):
-        low, high = _span(part, axis, margin)
+        low, high = span(part, axis, margin)
         layers.append(np.arange(int(min(max(low / width, 0), count)), min(high / width, count)))
     places = np.meshgrid(*(each.astype(np.int64) for each in layers), indexing="ij")
     centres = ((place + 0.5) * width for place, width in zip(places, widths, strict=True))
@@ -105,7 +113,7 @@ def blockers(
     found, largest = np.full(len(places), -1), float(radius.max(initial=0.0))
     x = np.ascontiguousarray(places[:, 0])
     for part in parts_of(shapes, box, periodic, largest):
-        near = slice(*np.searchsorted(x, _span(part, 0, largest)))
+        near = slice(*np.searchsorted(x, span(part, 0, largest)))
         found[near][distance(part, *places[near].T) < radius[near]] = part["obstacle"]
     for number, shape in enumerate(shapes):
         if not isinstance(shape, Circle) and shape.closed:
@@ -123,7 +131,7 @@ def require_clear(state: State, obstacles: Mapping[str, Obstacle], hard: bool) -
     """Refuse, by row, a particle that overlaps an obstacle by more than round-off."""
     if not obstacles:
         return
-    least = POINT_RADIUS * state.box.max() / 2
+    least = point_radius(state.box) / 2
     radius = np.maximum(state.radius - 2e-3 * least, least) if hard else least
     found = blockers(
         obstacles.values(), state.box, state.periodic.tolist(), state.positions, radius

@@ -1,10 +1,10 @@
 """What a particle can meet at a face of the box. Free of numpy."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 from simcore.errors import RecipeError
 
@@ -14,21 +14,26 @@ class Wall:
     """A face of the box, or the surface of an obstacle.
 
     With a `temperature` it is diffuse: it re-emits particles with that, and with its own sliding
-    `velocity`. Without one it is specular, and gives back `restitution` times the normal speed.
+    `velocity`. It does so with the probability `accommodation`, and else mirrors them.
+    Without a temperature it is specular, and gives back `restitution` times the normal speed.
     Engines take `walls={"y_low": Wall(...), "y_high": Wall(...)}`. Other walls are elastic mirrors.
 
     >>> Wall(temperature=1.1, velocity=(0.2, 0.0))
-    Wall(temperature=1.1, velocity=(0.2, 0.0), restitution=1.0)
+    Wall(temperature=1.1, velocity=(0.2, 0.0), accommodation=1.0, restitution=1.0)
     """
 
     temperature: float | None = None
     velocity: Sequence[float] | None = None
     _: KW_ONLY
+    accommodation: float = 1.0
     restitution: float = 1.0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "restitution", checked_restitution(self.restitution))
+        for key in ("accommodation", "restitution"):
+            object.__setattr__(self, key, fraction(key, getattr(self, key)))
         if self.temperature is None:
+            if self.accommodation != 1:
+                raise RecipeError("temperature", "an accommodation needs a temperature too")
             if self.velocity is not None:
                 raise RecipeError(
                     "temperature", "a specular wall drags nothing along: give it a temperature too"
@@ -75,6 +80,38 @@ class Piston:
         return self.mass is None and self.speed != 0
 
 
+@dataclass(frozen=True)
+class Reservoir:
+    """An open face of the box, for DSMC. Particles leave through it, and the gas beyond flows in.
+
+    That gas has a `number_density` of real particles, which is 0 for a vacuum, a `temperature` and
+    a `velocity`. Its species have the `shares` given by name, or else those of the starting gas.
+    """
+
+    number_density: float
+    temperature: float = 1.0
+    velocity: Sequence[float] | None = None
+    _: KW_ONLY
+    shares: Mapping[str, float] | None = None
+
+    def __post_init__(self) -> None:
+        density = finite("number_density", self.number_density, "reservoir")
+        if density < 0:
+            raise RecipeError("number_density", "a reservoir's number_density cannot be negative")
+        object.__setattr__(self, "number_density", density)
+        temperature = positive("temperature", self.temperature, "reservoir")
+        object.__setattr__(self, "temperature", temperature)
+        if self.shares is not None:
+            given = dict(self.shares) if isinstance(self.shares, Mapping) else {}
+            values = numbers(given.values())
+            if not values or min(values) < 0 or not max(values):
+                raise RecipeError("shares", "shares must give species numbers of 0 or more")
+            object.__setattr__(self, "shares", dict(zip(map(str, given), values, strict=True)))
+
+
+Face: TypeAlias = Wall | Piston | Reservoir
+
+
 def finite(key: str, value: Any, owner: str) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
         raise RecipeError(key, f"a {owner}'s {key} must be a finite number, not {value!r}")
@@ -87,9 +124,9 @@ def positive(key: str, value: Any, owner: str) -> float:
     return float(value)
 
 
-def checked_restitution(value: Any) -> float:
+def fraction(key: str, value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise RecipeError("restitution", f"restitution must be from 0 to 1, not {value!r}")
+        raise RecipeError(key, f"{key} must be from 0 to 1, not {value!r}")
     return float(value)
 
 

@@ -1,7 +1,7 @@
 """The types of config values. YAML reads `1e3` as text, and `--config` reads everything so."""
 
 from decimal import Decimal, InvalidOperation
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import to_jsonable_python
@@ -61,6 +61,18 @@ Integer = Annotated[int, BeforeValidator(_number)]
 Whole = Annotated[int, Field(ge=0), BeforeValidator(_number)]
 # With `ge` here, a field's own `ge` would be dropped.
 Count = Annotated[int, Field(gt=0), BeforeValidator(_number)]
+Omega = Annotated[float, Field(ge=0.5, le=1), BeforeValidator(_number)]
+Alpha = Annotated[float, Field(ge=1, le=2), BeforeValidator(_number)]
+Freedom = Annotated[Literal[0, 2, 3], BeforeValidator(_number)]
+
+# The keys of a study, or of one species, that say how DSMC's molecules collide.
+MOLECULE_KEYS = (
+    "omega",
+    "alpha",
+    "reference_temperature",
+    "rotational_freedom",
+    "rotational_collisions",
+)
 
 # Keys that a config may leave to depend on the gas. They hold a number by the time a job sees them.
 if TYPE_CHECKING:
@@ -134,10 +146,18 @@ class Species(Keys):
     share: Positive = Field(1.0, description="Its weight in the number of particles.")
     temperature: Positive | None = Field(None, description="By default the study's `temperature`.")
     region: Region | None = Field(None, description="By default the study's `region`.")
+    substance: str | None = Field(None, description="By default the study's `substance`.")
+    omega: Omega | None = None
+    alpha: Alpha | None = None
+    reference_temperature: Positive | None = None
+    rotational_freedom: Freedom | None = None
+    rotational_collisions: Positive | None = None
 
     always_hashed = ("radius", "mass", "share")
 
-    def arguments(self) -> dict[str, Any]:
+    def arguments(self, boltzmann: float) -> dict[str, Any]:
         """As `simcore.gas` takes it."""
-        given = self.model_dump(exclude_none=True)
+        given = self.model_dump(exclude_none=True, exclude={"substance", *MOLECULE_KEYS})
+        if self.temperature:
+            given["temperature"] *= boltzmann
         return given | ({"region": self.region.ends()} if self.region else {})

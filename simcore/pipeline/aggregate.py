@@ -23,6 +23,7 @@ from simcore.studies import Kind
 
 # Numbers in a summary that tell of the run, rather than of the gas.
 _BOOKKEEPING = ("discarded_time", "measured_time", "wall_temperature")
+_BOTH = {"number_density"}  # a key, and a result with the same meaning
 
 
 def aggregate(output: Path, task_file: str) -> None:
@@ -75,7 +76,7 @@ def _summarised(kind: Kind, head: StudyTask, tasks: list[Task[Any]], folder: Pat
         rows.append({name: results[name] for name in (*own, *tables.results)})
     parameters, swept = parameter_table(head.keys, tasks)
     measured = pd.DataFrame(rows).drop(columns="run")
-    if hidden := [name for name in measured if name in kind.keys.model_fields]:
+    if hidden := [name for name in measured if name in kind.keys.model_fields.keys() - _BOTH]:
         raise ValueError(
             f"the result {hidden[0]!r} would hide the key of that name: choose another"
         )

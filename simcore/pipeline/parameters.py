@@ -1,20 +1,21 @@
 """A study's parameters as a flat table."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
 from simcore.config.point import ENGINE_OPTIONS, lacking_options
 from simcore.config.runs import Task
+from simcore.config.substance import FILLED_KEYS
 from simcore.model.geometry import AXES
 
 
 def parameter_table(
-    keys: Collection[str], tasks: list[Task[Any]]
+    keys: Mapping[str, Any], tasks: list[Task[Any]]
 ) -> tuple[pd.DataFrame, list[str]]:
     """A row per run, with nested keys as `box_x`; and the columns that the written `keys` sweep."""
-    rows, chosen = [], []
+    rows, chosen, inner = [], [], set(_names_in(keys.get("species")))
     for task in tasks:
         parameters, lacking = task.parameters(keys), lacking_options(task.point.engine)
         own = {key: None if key in lacking else value for key, value in parameters.items()}
@@ -24,9 +25,9 @@ def parameter_table(
         rows.append({"run": task.run, **_flatten(own), **sides})
         left_open = {key for key in task.derived if getattr(task.point, key, None) is None}
         given = (key for key in keys if key in parameters.keys() - lacking)
-        chosen.append(
-            _flatten({key: None if key in left_open else parameters[key] for key in given})
-        )
+        row = _flatten({key: None if key in left_open else parameters[key] for key in given})
+        filled = tuple(f"_{key}" for key in FILLED_KEYS if task.point.real and key not in inner)
+        chosen.append({key: it for key, it in row.items() if not _is_species(key, filled)})
     table = pd.DataFrame(rows)
     for name in table.columns[table.dtypes == "object"]:
         if len({type(value) for value in table[name].dropna()}) > 1:  # subcells: [2, adaptive]
@@ -36,6 +37,19 @@ def parameter_table(
         for key, value in row.items():
             values.setdefault(key, set()).add(repr(value))
     return table, [key for key, seen in values.items() if len(seen) > 1 or _partial(key, chosen)]
+
+
+def _names_in(value: Any) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        yield from value
+        value = list(value.values())
+    for part in value if isinstance(value, list) else ():
+        yield from _names_in(part)
+
+
+def _is_species(column: str, endings: tuple[str, ...]) -> bool:
+    """What a substance fills in goes with its name, and is no sweep of its own."""
+    return column.startswith("species_") and column.endswith(endings)
 
 
 def _partial(key: str, rows: list[dict[str, Any]]) -> bool:

@@ -16,7 +16,7 @@ from simcore.config.runs import Run, make_run
 from simcore.config.sweeps import expand
 from simcore.errors import ConfigError, RecipeError
 from simcore.model.values import Keys, NonNegative, Whole
-from simcore.pipeline.room import require_room
+from simcore.pipeline.room import require_local_memory, require_room
 from simcore.storage.folders import study_folder
 from simcore.studies import Kind, find_kind
 from simcore.studies.blame import blame
@@ -46,6 +46,10 @@ class Plan(NamedTuple):
     studies: dict[str, Study]
     runs: dict[str, Run]  # studies share the runs that they have in common
     checkpoint_interval: float
+
+    @property
+    def runs_by_study(self) -> dict[str, list[Run]]:
+        return {name: study.runs for name, study in self.studies.items()}
 
 
 def make_plan(config: Mapping[str, Any]) -> Plan:
@@ -129,12 +133,12 @@ def _check_names(names: list[str]) -> None:
         raise ConfigError(f"study {name!r} needs another name: {problem}")
 
 
-def describe(path: Path) -> str:
+def describe(path: Path, cluster: bool = False) -> str:
     """Check a config file, and list its studies and their jobs."""
     plan = make_plan(read_config(path))
-    warnings = require_room(
-        {name: study.runs for name, study in plan.studies.items()}, Path("results", "runs")
-    )
+    warnings = require_room(plan.runs_by_study, runs := Path("results", "runs"))
+    if not cluster:
+        require_local_memory(plan.runs_by_study, runs)
     width = max(map(len, plan.studies))
     lines = [f"{path} is valid."]
     for study in plan.studies.values():

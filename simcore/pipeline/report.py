@@ -72,7 +72,7 @@ def _section(study: StudyTables, text: Text) -> dict[str, Any]:
         "answer": study.about["answer"],
         "warnings": [*study.about["notes"], *study.about["warnings"]],
         "figures": figures,
-        "tables": [_table(name, frame, shown) for name, frame in tables.items()],
+        "tables": [_table(study, name, frame, shown) for name, frame in tables.items()],
     }
 
 
@@ -80,7 +80,7 @@ def _embedded(image: Path) -> str:
     return f"data:image/{image.suffix[1:]};base64,{base64.b64encode(image.read_bytes()).decode()}"
 
 
-def _table(name: str, frame: pd.DataFrame, order: list[str]) -> dict[str, Any]:
+def _table(study: StudyTables, name: str, frame: pd.DataFrame, order: list[str]) -> dict[str, Any]:
     frame = frame.dropna(axis="columns", how="all")
     columns = [
         column
@@ -92,7 +92,7 @@ def _table(name: str, frame: pd.DataFrame, order: list[str]) -> dict[str, Any]:
         [_cell(row[column], row.get(f"{column}_error", float("nan"))) for column in columns]
         for row in frame.head(_MOST_ROWS).to_dict("records")
     ]
-    headings = [column.replace("_", " ") for column in columns]
+    headings = [study.label(column) for column in columns]
     return {"name": name, "headings": headings, "rows": rows, "more": len(frame) - len(rows)}
 
 

@@ -1,26 +1,29 @@
 """Whether the runs that are still to be made fit on this disk, and in this machine's memory."""
 
-import os
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+import psutil
 
 from simcore.config.runs import Run
 from simcore.errors import ConfigError
 from simcore.storage.records import RUN_TABLE
 
 
-def require_room(studies: Mapping[str, Sequence[Run]], runs: Path) -> list[str]:
-    """Refuse what cannot fit in the folder `runs`. Returns warnings of what may not fit in memory.
-
-    Memory is no cause to refuse here, since the jobs may run on a cluster's larger nodes.
-    """
-    pending = {
+def _pending(studies: Mapping[str, Sequence[Run]], runs: Path) -> dict[str, tuple[str, Run]]:
+    """Each with the name of its study."""
+    return {
         run.id: (name, run)
         for name, study in studies.items()
         for run in study
         if not (runs / run.id / RUN_TABLE).exists()
     }
+
+
+def require_room(studies: Mapping[str, Sequence[Run]], runs: Path) -> list[str]:
+    """Refuse what cannot fit in the folder `runs`. Returns warnings about the memory."""
+    pending = _pending(studies, runs)
     if not pending:
         return []
     name, largest = max(pending.values(), key=lambda each: each[1].disk_bytes)
@@ -32,7 +35,7 @@ def require_room(studies: Mapping[str, Sequence[Run]], runs: Path) -> list[str]:
     if needed > (free := shutil.disk_usage(existing).free) + begun:
         raise ConfigError(
             f"study {name!r}, key {_largest_key(largest)!r}: the runs would write about "
-            f"{_size(needed)}, and the disk of {existing} has {_size(free)} free. Ask for less, "
+            f"{size(needed)}, and the disk of {existing} has {size(free)} free. Ask for less, "
             f"or work on a larger disk"
         )
     hungry = {
@@ -41,26 +44,38 @@ def require_room(studies: Mapping[str, Sequence[Run]], runs: Path) -> list[str]:
         if run.memory_mb * 1e6 > memory()
     }
     return [
-        f"study {name!r} may need up to {_size(size)} of memory for one job, "
-        f"and this machine has {_size(memory())}."
-        for name, size in hungry.items()
+        f"study {name!r} may need up to {size(needed)} of memory for one job, "
+        f"and this machine has {size(memory())}."
+        for name, needed in hungry.items()
     ]
 
 
-def require_memory(particles: int, bytes_each: float) -> None:
-    """Refuse, on the machine that is to run it, a job whose engines cannot be held at all.
+def require_local_memory(studies: Mapping[str, Sequence[Run]], runs: Path) -> None:
+    """For jobs that are to run on this machine. A cluster's nodes may be larger."""
+    for name, run in _pending(studies, runs).values():
+        if run.least_bytes > memory():
+            keys = ("replicates", "number_density", "initial_pressure", "particles")
+            key = next((key for key in keys if key in run.task.point.chosen()), keys[-1])
+            raise ConfigError(
+                f"study {name!r}, key {key!r}: {_too_little(run.least_bytes)}, or a cluster"
+            )
 
-    `bytes_each` is an upper estimate. No engine takes less than a quarter of its own.
-    """
-    if (least := particles * bytes_each / 4) > memory():
-        raise MemoryError(
-            f"this run needs over {_size(least)} of memory, and the machine has {_size(memory())}: "
-            f"use fewer particles or replicates"
-        )
+
+def require_memory(least: float) -> None:
+    """Refuse, on the machine that is to run it, a job whose engines cannot be held at all."""
+    if least > memory():
+        raise MemoryError(_too_little(least))
+
+
+def _too_little(least: float) -> str:
+    return (
+        f"a run needs over {size(least)} of memory, and the machine has {size(memory())}: "
+        f"use fewer particles or replicates"
+    )
 
 
 def memory() -> float:
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return psutil.virtual_memory().total
 
 
 def _largest_key(run: Run) -> str:
@@ -70,13 +85,13 @@ def _largest_key(run: Run) -> str:
     )
 
 
-def _size(count: float) -> str:
+def size(count: float) -> str:
     """Bytes, for a reader.
 
-    >>> _size(2.5e12), _size(3e7)
+    >>> size(2.5e12), size(3e7)
     ('2.5 TB', '30 MB')
     """
-    unit, size = next(
+    unit, each = next(
         (u, s) for u, s in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6)) if count >= s or u == "MB"
     )
-    return f"{count / size:,.3g} {unit}"
+    return f"{count / each:,.3g} {unit}"

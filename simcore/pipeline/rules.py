@@ -16,7 +16,7 @@ from simcore.errors import ConfigError, StorageError
 from simcore.pipeline.briefing import plot_task, report_task, study_task
 from simcore.pipeline.plan import Plan, Settings, Study, make_plan
 from simcore.pipeline.project import ROOT
-from simcore.pipeline.room import require_room
+from simcore.pipeline.room import require_local_memory, require_room
 from simcore.pipeline.snakemake_internals import Workflow, our_locks, untracked
 from simcore.pipeline.stored import take_stock
 from simcore.pipeline.tasks import TaskFile, backdate
@@ -121,7 +121,7 @@ class Jobs:
         announce(held=lambda: bool(our_locks()), clean_up=self._clean_up)
         runs = self._workflow.results / "runs"
         studies = self.plan.studies
-        lines = require_room({name: study.runs for name, study in studies.items()}, runs)
+        lines = require_room(self.plan.runs_by_study, runs)
         lines += [f"study {name!r}: {note}" for name in studies for note in studies[name].notes]
         lines += take_stock((runs / run.id, run.task.provenance) for run in self.plan.runs.values())
         for line in lines:
@@ -133,6 +133,14 @@ class Jobs:
             (marker := runs / ".kernels" / name).parent.mkdir(exist_ok=True)
             marker.touch()
             backdate(marker)
+
+    def begin(self) -> None:
+        """Before the first job. Only now does Snakemake know where jobs run."""
+        try:
+            if self._workflow.is_local:
+                require_local_memory(self.plan.runs_by_study, self._workflow.results / "runs")
+        except ConfigError as mistake:
+            raise SystemExit(f"Config error: {mistake}") from None
 
     def _offer_tasks(self, standing: set[str]) -> None:
         results, drawn = self._workflow.results, []

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from simcore.config.runs import Task
+from simcore.config.runs import Task, least_bytes
 from simcore.measure.job import Job
 from simcore.measure.journal import Diverged, Journal
 from simcore.measure.log import NOTICE, log
@@ -29,6 +29,9 @@ def provide(output: Path, tasks: str, interval: str) -> None:
     """
     folder = output.parent
     kind, task = next(run_tasks(Path(tasks), folder.name))
+    cores = os.environ.get("OMP_NUM_THREADS", "")  # Snakemake sets it to those that the job got
+    if cores.isdecimal():
+        task.point.threads = min(task.point.threads, max(int(cores), 1))
     forced = os.environ.get("SIMCORE_FORCED", "")
     record = judge(folder, task.provenance).record
     if (
@@ -44,7 +47,7 @@ def provide(output: Path, tasks: str, interval: str) -> None:
 def simulate(kind: Kind, task: Task[Any], folder: Path, interval: float = 60.0) -> None:
     """Write the point's tables, and `run.parquet` last. `interval` is between checkpoints, in s."""
     log.info("simulating %s", task.parameters())
-    require_memory(task.start.scales.particles, task.point.bytes_per_particle())
+    require_memory(least_bytes(task))
     try:
         _simulate(kind, task, folder, interval)
     except Diverged:

@@ -29,6 +29,11 @@ class Workflow:
         # Modules have a config of their own, which need not come from those files.
         self.is_module = len(workflow.modifier_stack) > 1
 
+    @property
+    def is_local(self) -> bool:
+        """Whether jobs run on this machine. Known only once they are being planned."""
+        return bool(self._workflow.local_exec)
+
     def has_group(self, name: str) -> bool:
         """Whether `--group-components` names it. Known only once jobs are being planned."""
         settings = self._workflow.group_settings

@@ -44,6 +44,7 @@ class _Reel:
     def __init__(self, study: StudyTables, point: dict[str, Any], table: str) -> None:
         rows = study.raw(point["run"], table)
         self.title, self._scenery = plain(study.name_of(point)), scenery_of(study, point["run"])
+        self._second, self._speed = study.unit("time"), study.label("speed")
         self._sides = {key: point[key] for key in ("box_x", "box_y")}
         for key in self._sides.keys() & set(rows):
             if rows[key].nunique() > 1 or rows[key].iloc[0] != point[key]:
@@ -68,12 +69,14 @@ class _Reel:
 
     def show(self, box: Box, index: int) -> list[Any]:
         time, frame = self.frames[index]
-        return box.show(frame, frame["colour"], f"t = {float(f'{time:.4g}'):g}")
+        return box.show(
+            frame, frame["colour"], f"t = {float(f'{time:.4g}'):g} {self._second}".strip()
+        )
 
     def explain(self, figure: Figure, box: Box, axes: Sequence[Axes]) -> None:
         figure.suptitle(self.title, fontsize=10)
         if not self._names:
-            figure.colorbar(box.disks, ax=axes, label="speed", shrink=0.7, pad=0.02)
+            figure.colorbar(box.disks, ax=axes, label=self._speed, shrink=0.7, pad=0.02)
             return
         dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in PALETTE]
         labels = list(map(plain, self._names))

@@ -61,6 +61,8 @@ def use_theme(names: str = "") -> None:
             **_SETTINGS,
             "font.family": [FONT],
             "axes.prop_cycle": cycler(color=PALETTE),
+            "axes.formatter.limits": (-3, 6),
+            "axes.formatter.use_mathtext": True,
             "axes.spines.top": False,
             "axes.spines.right": False,
             "figure.constrained_layout.use": True,

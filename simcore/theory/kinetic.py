@@ -53,6 +53,18 @@ def collision_rate(
     return density * cross_section(radius, dimensions) * speed
 
 
+def inflow_speed(inward: float, temperature: float, mass: float) -> float:
+    """The particles per area and time that cross a plane, over the density of a gas that drifts.
+
+    >>> round(inflow_speed(0.0, 1.0, 1.0), 4), inflow_speed(20.0, 1.0, 1.0)
+    (0.3989, 20.0)
+    """
+    speed = math.sqrt(2 * temperature / mass)
+    ratio = inward / speed
+    thermal = speed * math.exp(-ratio * ratio) / math.sqrt(math.pi)
+    return max(thermal + inward * math.erfc(-ratio), 0.0) / 2
+
+
 def viscosity(radius: float, temperature: float, mass: float) -> float:
     """That of hard spheres: Chapman and Enskog's first term, times the correction for the rest.
 

@@ -24,6 +24,15 @@ class Scales(NamedTuple):
     hard: bool  # False for DSMC's points
     weight: float = 1.0
     mixing: float = 1.0  # see `mixing_factor`
+    planar: bool = False  # nothing varies along z, whose side is 1
+    boltzmann: float = 1.0  # `temperature` over that of the keys and the results
+    omega: float = 0.5  # the mean over the species
+    reference_temperature: float | None = None  # likewise
+
+    @property
+    def sides(self) -> tuple[float, ...]:
+        """Those along which particles have a place."""
+        return self.box[:2] if self.planar else self.box
 
     @property
     def dimensions(self) -> int:
@@ -81,7 +90,8 @@ class Scales(NamedTuple):
     def collision_time(self) -> float:
         """About how long a particle flies between collisions with others."""
         if not self.hard:
-            return 1 / self._rough_rate
+            warmth = self.temperature / (self.reference_temperature or math.inf) or 1.0
+            return float(warmth ** (self.omega - 0.5) / self._rough_rate)
         crowding = contact_value(self.packing_fraction, self.dimensions, self.rough_compressibility)
         return 1 / (self._rough_rate * max(crowding, 1.0))
 
@@ -101,7 +111,7 @@ class Scales(NamedTuple):
     @property
     def crossing_time(self) -> float:
         """About how long sound takes to cross the box."""
-        return max(self.box) / (self.thermal_speed * self.rough_compressibility)
+        return max(self.sides) / (self.thermal_speed * self.rough_compressibility)
 
     @property
     def wall_rate(self) -> float:
@@ -112,4 +122,4 @@ class Scales(NamedTuple):
     @property
     def event_rate(self) -> float:
         """About how many collisions and passages of the box there are per unit time."""
-        return self.particles * (0.5 / self.collision_time + self.thermal_speed / min(self.box))
+        return self.particles * (0.5 / self.collision_time + self.thermal_speed / min(self.sides))

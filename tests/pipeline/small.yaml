@@ -49,6 +49,21 @@ studies:
     replicates: 2
     relax: 100
     duration: 200
+  tunnel:
+    kind: flow
+    substance: air
+    temperature: 300
+    number_density: 1e19
+    particles: 600
+    stream: {x: 900}
+    box: {x: 1, y: 0.5}
+    walls: {x_low: open, x_high: vacuum, y_high: open}
+    obstacles: {nose: {circle: {x: 0.5, y: 0, radius: 0.2}, temperature: 300, accommodation: 0.8}}
+    bins: 6
+    replicates: 1
+    relax: 0.002
+    duration: 0.01
+  shock: {kind: shock, mach: 3, particles: 2000, relax: 100, duration: 3000}
   cooling: {kind: cooling, particles: 30, replicates: 5, frames: 8}
   column: {kind: column, particles: 30, bins: 12, replicates: 2, relax: 300, duration: 1000}
   compression: {kind: compression, particles: 8, replicates: 5, frames: 4}

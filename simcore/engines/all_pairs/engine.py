@@ -26,7 +26,7 @@ from simcore.engines.kernels.walls import wall_table
 from simcore.errors import JammedError
 from simcore.model.obstacles import Obstacle
 from simcore.model.state import Floats, State
-from simcore.model.surfaces import Piston, Wall
+from simcore.model.surfaces import Face
 from simcore.storage.checkpoints import Snapshot
 
 _PRECISE = ("positions", "velocities", "clock")
@@ -56,7 +56,7 @@ class AllPairs(Engine):
         state: State,
         bits: int = DOUBLE_BITS,
         *,
-        walls: Mapping[str, Wall | Piston] | None = None,
+        walls: Mapping[str, Face] | None = None,
         gravity: Sequence[float] | None = None,
         restitution: float = 1.0,
         obstacles: Mapping[str, Obstacle] | None = None,

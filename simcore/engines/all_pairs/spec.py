@@ -5,7 +5,7 @@ from pydantic import Field
 from simcore import limits
 from simcore.engines.spec import Spec, require_bare
 from simcore.errors import RecipeError
-from simcore.model.features import Feature
+from simcore.model.features import STATISTICAL, Feature
 from simcore.model.setup import Setup
 from simcore.model.values import Count, Keys
 from simcore.theory.scales import Scales
@@ -21,12 +21,13 @@ class _Spec(Spec[Options]):
     class_name = "AllPairs"
     label = "{bits:.0f} bits"
     options = Options
-    features = frozenset(Feature)
+    features = frozenset(Feature) - STATISTICAL
     max_particles = limits.ALL_PAIRS_PARTICLES
 
-    def check(self, options: Options, scales: Scales) -> None:
+    def check(self, options: Options, scales: Scales, setup: Setup) -> None:
         if options.bits < limits.MIN_BITS:
             raise RecipeError("bits", f"must be at least {limits.MIN_BITS}; found {options.bits}")
+        self.check_setup(options, setup)
 
     def check_setup(self, options: Options, setup: Setup) -> None:
         if options.bits != 53:

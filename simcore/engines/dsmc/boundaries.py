@@ -36,8 +36,8 @@ def layer(x: float, side: float, layers: int) -> int:
 def first_wall_passed(gas: Gas, box: Box, slot: int) -> tuple[int, int, float]:
     """The axis and side of that wall, and how long ago it was passed. Axis -1 means none."""
     hit_axis, hit_side, ago = -1, 0, -1.0
-    for axis in range(gas.dimensions):
-        x, v = gas.table[axis, slot], gas.table[gas.dimensions + axis, slot]
+    for axis in range(gas.axes):
+        x, v = gas.table[axis, slot], gas.table[gas.axes + axis, slot]
         side = int(v > 0.0)
         beyond = x - side * box.sides[axis]
         if not box.periodic[axis] and beyond * v > 0.0 and beyond / v > ago:
@@ -48,30 +48,31 @@ def first_wall_passed(gas: Gas, box: Box, slot: int) -> tuple[int, int, float]:
 @kernel
 def rebound(gas: Gas, box: Box, slot: int, stream: Stream, tally: Floats) -> tuple[int, float]:
     """Redo the end of a flight that went through walls. Returns the cell and the squared speed."""
-    table, dimensions = gas.table, gas.dimensions
+    table, axes = gas.table, gas.axes
     mass = table[MASS, slot] if gas.mixed else gas.mass
     while True:
         axis, side, ago = first_wall_passed(gas, box, slot)
         if axis < 0:
             break
         diffuse = box.walls[axis, side, TEMPERATURE] > 0.0
-        for component in range(dimensions):
-            old = table[dimensions + component, slot]
+        for component in range(gas.dimensions):
+            old = table[axes + component, slot]
             new = -old if component == axis else old
             if diffuse:
                 new = emitted_velocity(box.walls, axis, side, component, mass, stream)
-            table[dimensions + component, slot] = new
+            table[axes + component, slot] = new
             if component == axis:
                 table[axis, slot] = side * box.sides[axis] + new * ago
-            else:
+            elif component < axes:
                 table[component, slot] += (new - old) * ago
             tally[axis, side, component] += mass * (old - new)
             tally[axis, side, ENERGY] += 0.5 * mass * (old * old - new * new)
 
     cell, speed_squared = 0, 0.0
-    for axis in range(dimensions):
+    for axis in range(axes):
         x, length, layers = table[axis, slot], box.sides[axis], box.cells[axis]
         table[axis, slot] = x = wrap(x, length) if box.periodic[axis] else clamp(x, length)
         cell = cell * layers + layer(x, length, layers)
-        speed_squared += table[dimensions + axis, slot] ** 2
+    for component in range(gas.dimensions):
+        speed_squared += table[axes + component, slot] ** 2
     return cell, speed_squared

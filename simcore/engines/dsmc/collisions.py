@@ -33,15 +33,19 @@ from simcore.engines.dsmc.layout import (
     Worker,
     block_start,
     branch,
+    species_at,
 )
+from simcore.engines.dsmc.molecules import CEILING_SHIFT
 from simcore.engines.dsmc.pairs import accelerate, difference, masses, poisson
 from simcore.engines.dsmc.rooms import Rooms
+from simcore.engines.dsmc.rotation import exchange
+from simcore.engines.dsmc.sampling import note_meetings
 from simcore.engines.dsmc.scattering import (
     any_direction,
     fill_with_points_in_disk,
+    power,
     scatter_disks,
     scatter_spheres,
-    sweep_squared,
 )
 from simcore.engines.dsmc.sorting import round_up
 from simcore.engines.dsmc.subcells import regroup
@@ -60,6 +64,7 @@ from simcore.engines.kernels.vectors import dot, plus
 from simcore.model.state import Floats
 
 MANY = 4096  # particles in a cell, up to which drawing a pair leaves 40 of 64 random bits
+WORTH_A_LOOK = 0.3  # candidates per particle, from which a closer majorant saves time
 LEAD = 3  # layers of cells: about as far as particles stray between two reorderings
 
 
@@ -74,8 +79,9 @@ def collide(
     worker: Worker,
     block: int,
     key: np.uint64,
+    noting: bool,
 ) -> None:
-    """One step's collisions in a block of cells."""
+    """One step's collisions in a block of cells. If `noting`, they count in `index.meetings`."""
     blocks, cells, stream = len(tallies.pair_totals), len(index.start) - 1, worker.stream
     stream[0] = branch(key, block)
     tally, end = tallies.pair_totals[block], block_start(block + 1, blocks, cells)
@@ -89,51 +95,83 @@ def collide(
         if count > 1:
             # No pair is faster than twice the cell's fastest particle.
             top_squared = 4.0 * round_up(index.census[0, np.uint64(cell)].fastest)
-            majorant = sweep_squared(model, top_squared, 0.5 * gas.mass)
-            mean = 0.5 * count * (count - 1) * model.rate * math.sqrt(majorant)
-            if rooms is not None:
-                mean *= rooms.crowding[cell]
+            crowding = 1.0 if rooms is None else rooms.crowding[cell]
+            rate, majorant = 0.5 * count * (count - 1) * model.rate, ceiling(model, top_squared)
+            mean = rate * math.sqrt(majorant) * crowding
+            if model.streams and mean > WORTH_A_LOOK * count:
+                majorant = ceiling(model, 4.0 * spread_squared(gas, index, begin, count))
+                mean = rate * math.sqrt(majorant) * crowding
             left = poisson(mean, stream) if model.poisson else int(mean + uniform(stream))
             if left:
                 if model.subcells != 1:
-                    regroup(gas, box, model, index, worker, begin, begin + count)
+                    regroup(gas, box, model, index, worker, begin, begin + count, crowding)
                 turns, seat = worker.turns, np.uint64(waiting)
                 turns.begin[seat], turns.population[seat] = begin, count
                 turns.left[seat], turns.majorant[seat] = left, majorant
                 waiting += 1
         while waiting == GROUP or (waiting and cell == end - 1):
-            waiting = take_turns(gas, model, index, worker, waiting, tally)
+            waiting = take_turns(gas, model, index, worker, waiting, tally, box, noting)
+
+
+@inline
+def ceiling(model: Model, speed_squared: float) -> float:
+    """A bound on the squared sweep: the relative speed, times what it does to the cross-section."""
+    if not len(model.ceilings):
+        return speed_squared
+    leading = np.float64(speed_squared).view(np.uint64) >> np.uint64(CEILING_SHIFT)
+    return float(model.ceilings[leading])
+
+
+@inline
+def spread_squared(gas: Gas, index: Index, begin: int, count: int) -> float:
+    """The largest squared speed in a cell, in the frame of its flow."""
+    members, flow, top = index.members[begin : begin + count], (0.0, 0.0, 0.0), 0.0
+    for slot in members:
+        flow = plus(flow, difference(gas, gas.axes, gas.dimensions, slot, members[0]), 1.0)
+    for slot in members:
+        own = plus(difference(gas, gas.axes, gas.dimensions, slot, members[0]), flow, -1.0 / count)
+        top = max(top, dot(own, own))
+    return top * (1.0 + 1e-9)
 
 
 @kernel
 def take_turns(
-    gas: Gas, model: Model, index: Index, worker: Worker, waiting: int, tally: Floats
+    gas: Gas,
+    model: Model,
+    index: Index,
+    worker: Worker,
+    waiting: int,
+    tally: Floats,
+    box: Box,
+    noting: bool,
 ) -> int:
     """Try candidates until half of the waiting cells are done. Returns how many are left."""
-    if is_plain(gas, model):  # with constants for its settings, the compiler drops their branches
-        plain = Gas(gas.table, gas.labels[:LAST_PARTNER], 3, False, gas.mass, gas.radius)
-        return rounds(
-            plain,
-            Model(model.rate, False, 1, 0.0, 0.5, 1.0, 0.0, 1.0),
-            index,
-            worker,
-            waiting,
-            tally,
-        )
-    return rounds(gas, model, index, worker, waiting, tally)
+    # With constants for its settings, the compiler drops their branches.
+    if is_plain(gas, model) and not noting:
+        labels, none = gas.labels[:LAST_PARTNER], model.ceilings[:0]
+        plain = Gas(gas.table, labels, 3, gas.axes, False, gas.mass, gas.radius, 0, 0)
+        hard = Model(model.rate, False, 1, 0.0, 0.0, 1.0, False, True, model.laws, none)
+        return rounds(plain, hard, index, worker, waiting, tally, box, False)
+    return rounds(gas, model, index, worker, waiting, tally, box, noting)
 
 
 @inline
 def is_plain(gas: Gas, model: Model) -> bool:
     """Equal, elastic hard spheres, in whole cells."""
-    hard = model.omega == 0.5 and model.alpha == 1.0 and model.restitution == 1.0
-    equal = gas.dimensions == 3 and not gas.mixed
+    hard, equal = model.simple and model.restitution == 1.0, gas.dimensions == 3 and not gas.mixed
     return hard and equal and model.subcells == 1 and len(gas.labels) <= LAST_PARTNER
 
 
 @inline
 def rounds(
-    gas: Gas, model: Model, index: Index, worker: Worker, waiting: int, tally: Floats
+    gas: Gas,
+    model: Model,
+    index: Index,
+    worker: Worker,
+    waiting: int,
+    tally: Floats,
+    box: Box,
+    noting: bool,
 ) -> int:
     enough = waiting // 2
     while waiting > enough:
@@ -141,6 +179,8 @@ def rounds(
         find_sweeps(gas, model, index, worker.pairs, waiting)
         accepted = select(worker, waiting, tally)
         scatter(gas, model, worker, accepted, tally)
+        if noting:
+            note_meetings(gas, box, index, worker.pairs, accepted)
         tally[CANDIDATES] += waiting
         tally[ACCEPTED] += accepted
         waiting = dismiss(worker.turns, waiting)
@@ -192,21 +232,28 @@ def find_sweeps(gas: Gas, model: Model, index: Index, pairs: Pairs, drawn: int) 
         if len(index.members) >= FETCH_FROM:
             fetch_velocity(gas, i)
             fetch_velocity(gas, j)
+    soft, energies, powers = len(model.ceilings) > 0, pairs.turned[0], pairs.turned[1]
     for k in range(drawn):
         i, j = pairs.i[k], pairs.j[k]
-        g = difference(gas, gas.dimensions, i, j)
-        sweep = sweep_squared(model, dot(g, g), masses(gas, i, j)[1])
+        g = difference(gas, gas.axes, gas.dimensions, i, j)
+        sweep = dot(g, g)
+        if soft:
+            law = model.laws[species_at(gas, i), species_at(gas, j)]
+            square = 2.0 * law.energy / masses(gas, i, j)[1]
+            energies[k], powers[k], sweep = sweep / square, law.power, law.scale * square
         if gas.mixed:
             size = (gas.table[RADIUS, i] + gas.table[RADIUS, j]) / (2.0 * gas.radius)
             sweep *= (size * size) * (size * size if gas.dimensions == 3 else 1.0)
         pairs.sweep[k] = sweep
+    for k in range((drawn + WIDTH - 1) // WIDTH * WIDTH if soft else 0):
+        pairs.sweep[k] *= power(energies[k], powers[k])
 
 
 @inline
 def fetch_velocity(gas: Gas, slot: int) -> None:
     """Start to load it."""
     for axis in (0, 1, gas.dimensions - 1):
-        prefetch(gas.table, (gas.dimensions + axis) * gas.table.shape[1] + slot)
+        prefetch(gas.table, (gas.axes + axis) * gas.table.shape[1] + slot)
 
 
 @inline
@@ -235,22 +282,27 @@ def scatter(gas: Gas, model: Model, worker: Worker, accepted: int, tally: Floats
         x[k], y[k], z[k] = any_direction(math.sqrt(pairs.sweep[k]), worker.bits[k])
     for k in range(accepted):
         i, j = pairs.i[k], pairs.j[k]
-        g = difference(gas, gas.dimensions, i, j)
+        g = difference(gas, gas.axes, gas.dimensions, i, j)
+        share, reduced_mass = masses(gas, i, j)
         if plain:
             turned = x[k], y[k], z[k]
         elif gas.dimensions == 3:
-            turned = scatter_spheres(g, model.alpha, worker.bits[k])
+            alpha = model.laws[species_at(gas, i), species_at(gas, j)].alpha
+            turned = scatter_spheres(g, alpha, worker.bits[k])
+            energy = 0.5 * reduced_mass * dot(g, g)
+            if gas.spin_row and energy > 0.0:
+                gain = math.sqrt(exchange(gas, model, i, j, energy, worker.stream) / energy)
+                turned = gain * turned[0], gain * turned[1], gain * turned[2]
         else:
             turned = scatter_disks(g, worker.stream)
         change = (turned[0] - g[0], turned[1] - g[1], turned[2] - g[2])
-        share, reduced_mass = masses(gas, i, j)
         if model.restitution != 1.0:  # an elastic change is twice the closing velocity
             tally[DISSIPATED] += (1 - model.restitution**2) * reduced_mass * dot(change, change) / 8
             change = plus(change, change, 0.5 * (model.restitution - 1.0))
         accelerate(gas, i, change, share)
         accelerate(gas, j, change, share - 1.0)
         if len(gas.labels) > LAST_PARTNER:  # only these diagnostics need the positions
-            apart = difference(gas, 0, i, j)
+            apart = difference(gas, 0, gas.axes, i, j)
             tally[VIRIAL] += reduced_mass * dot(apart, change)
             identity, last = gas.labels[IDENTITY], gas.labels[LAST_PARTNER]
             tally[REPEATS] += last[i] == identity[j] and last[j] == identity[i]

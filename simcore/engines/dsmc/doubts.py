@@ -39,7 +39,7 @@ class Estimate(NamedTuple):
 def estimate(demands: Demands, cell_size: float, time_step: float, subcells: int) -> Estimate:
     gas = demands.gas
     grid = resolution.grid_of(gas, cell_size, subcells)
-    axes, per_cell = sum(grid.divided), gas.particles / math.prod(grid.cells)
+    axes, per_cell = sum(grid.divided), demands.particles / math.prod(grid.cells)
     per_subcell = per_cell / resolution.typical_parts(demands, grid, subcells) ** axes
     neighbours = max(per_subcell, min(per_cell, FEWEST_NEIGHBOURS))
     width = grid.widest * (neighbours / per_cell) ** (1 / axes)

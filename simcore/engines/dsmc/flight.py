@@ -27,8 +27,8 @@ def fly(
     Vectorised loops move all particles, and leave to `rebound` those that are then outside.
     """
     size, mirrors = len(cells), all_specular(box)
-    for axis in range(gas.dimensions):
-        x, v = gas.table[axis, begin:], gas.table[gas.dimensions + axis, begin:]
+    for axis in range(gas.axes):
+        x, v = gas.table[axis, begin:], gas.table[gas.axes + axis, begin:]
         side = box.sides[axis]
         if box.periodic[axis]:
             for k in range(size):
@@ -53,19 +53,18 @@ def fly(
 @inline
 def locate(gas: Gas, box: Box, begin: int, cells: Indices, squares: Floats) -> bool:
     """Note each particle's cell and squared speed. Returns whether any is OUTSIDE."""
-    last = gas.dimensions - 1  # in 2D, y stands in for z
+    last, moving = gas.axes - 1, gas.table[gas.axes :]  # without z, y stands in for it
     x, y, z = gas.table[0, begin:], gas.table[1, begin:], gas.table[last, begin:]
-    moving = gas.table[gas.dimensions :]
-    u, v, w = moving[0, begin:], moving[1, begin:], moving[last, begin:]
-    deep = last - 1.0
+    u, v, w = moving[0, begin:], moving[1, begin:], moving[gas.dimensions - 1, begin:]
+    deep = gas.dimensions - 2.0
     sides = box.sides[0], box.sides[1], box.sides[last]
-    layers = float(box.cells[0]), float(box.cells[1]), float(box.cells[last]) if deep else 1.0
+    layers = float(box.cells[0]), float(box.cells[1]), float(box.cells[last]) if last > 1 else 1.0
     marks = np.int32(0)
     for k in range(len(cells)):
         number = slab(x[k], sides[0], layers[0]) * layers[1] + slab(y[k], sides[1], layers[1])
         number = number * layers[2] + slab(z[k], sides[2], layers[2])
-        beyond = (x[k] > sides[0]) | (y[k] > sides[1]) | (z[k] > sides[2])
-        cells[k] = np.int32(-1.0 if beyond | (min(x[k], y[k], z[k]) < 0.0) else number)
+        inside = (x[k] <= sides[0]) & (y[k] <= sides[1]) & (z[k] <= sides[2])  # which NaN is not
+        cells[k] = np.int32(number if inside & (min(x[k], y[k], z[k]) >= 0.0) else -1.0)
         squares[k] = u[k] * u[k] + v[k] * v[k] + deep * w[k] * w[k]
         marks = np.int32(marks | np.int32(cells[k]))
     return bool(marks < 0)

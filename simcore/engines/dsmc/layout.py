@@ -37,14 +37,21 @@ CENSUS = np.dtype([("count", "u4"), ("fastest", "u4")], align=True)
 
 
 class Gas(NamedTuple):
-    """The particles. Each has a slot: a column of both arrays."""
+    """The particles. Each has a slot: a column of both arrays.
 
-    table: Floats  # rows: the position, the velocity and, in a mixture, MASS and RADIUS
+    With open faces, slots are spare at the end. One that has left keeps its slot until the next
+    reordering, with NaN for its position.
+    """
+
+    table: Floats  # rows: position, velocity, the two that are named below, and MASS and RADIUS
     labels: Indices  # rows: IDENTITY and, with pair diagnostics, LAST_PARTNER
     dimensions: int
-    mixed: bool
+    axes: int  # the rows of the position. A planar gas has one less than its dimensions
+    mixed: bool  # so that it has the rows MASS and RADIUS
     mass: float  # the smallest
     radius: float  # the largest
+    spin_row: int  # of the rotational energy; 0 for none
+    species_row: int  # likewise
 
 
 class Box(NamedTuple):
@@ -64,10 +71,12 @@ class Model(NamedTuple):
     poisson: bool
     subcells: int  # per divided axis, or ADAPTIVE
     cell_error: float  # in the viscosity, for adaptive sub-cells to remove
-    omega: float
-    alpha: float
-    temperature: float  # at which the radii hold
+    per_cell: float  # the particles with which a cell has that error; 0 if with any number
     restitution: float
+    streams: bool  # faster than sound
+    simple: bool  # hard spheres or disks, without rotation
+    laws: NDArray[Any]  # [species, species]: see `molecules.LAW`
+    ceilings: Floats  # of the sweep, by squared speed; empty if the two are one
 
 
 class Index(NamedTuple):
@@ -82,6 +91,8 @@ class Index(NamedTuple):
     start: Indices  # by cell, and one more: its first place in `members`
     members: Indices  # slots, by cell
     claims: NDArray[np.int64]  # by block of cells: see `claim`
+    meetings: NDArray[np.int64]  # see `Survey`
+    bins: NDArray[np.int64]  # of those, per axis
 
 
 class Tallies(NamedTuple):
@@ -121,6 +132,10 @@ class Worker(NamedTuple):
     cell: Indices  # for a chunk
     speed_squared: Floats  # for a chunk
     impacts: Floats  # for a chunk: the velocities that hit a mirror
+    origins: Floats  # for a chunk, [axis, particle]: where its flight began
+    marks: NDArray[np.int64]  # for a chunk: what its flight may meet
+    listed: NDArray[np.int64]  # slots that are to be traced
+    departures: Floats  # when each of those sets out
     turns: Turns
     pairs: Pairs
     bits: NDArray[np.uint64]  # random, for a round
@@ -128,16 +143,37 @@ class Worker(NamedTuple):
 
 
 def new_gas(
-    positions: Floats, velocities: Floats, mass: ArrayLike, radius: ArrayLike, labels: Indices
+    positions: Floats,
+    velocities: Floats,
+    mass: ArrayLike,
+    radius: ArrayLike,
+    labels: Indices,
+    spins: Floats | None,
+    species: Floats | None,
+    extremes: tuple[float, float] | None = None,
 ) -> Gas:
-    """Vectors are [axis, particle]. `mass` and `radius` are one value, or one per particle."""
-    dimensions, count = positions.shape
-    mixed = bool(np.ptp(mass) or np.ptp(radius))
-    table = aligned_zeros((2 * dimensions + 2 * mixed, count), np.float64)
-    table[:dimensions], table[dimensions : 2 * dimensions] = positions, velocities
-    if mixed:
-        table[MASS], table[RADIUS] = mass, radius
-    return Gas(table, labels, dimensions, mixed, float(np.min(mass)), float(np.max(radius)))
+    """Vectors are [axis, particle]. `mass` and `radius` are one value, or one per particle.
+
+    A mixture may have lost species, and so gives its `extremes`: the least mass and largest radius.
+    """
+    mixed = bool(extremes or np.ptp(mass) or np.ptp(radius))
+    own = [row for row in (spins, species) if row is not None]
+    rows = [*positions, *velocities, *own, *[mass, radius] * mixed]
+    table = aligned_zeros((len(rows), positions.shape[1]), np.float64)
+    for row, values in zip(table, rows, strict=True):
+        row[:] = values
+    axes, end = len(positions), len(positions) + len(velocities)
+    lightest, largest = extremes or (float(np.min(mass)), float(np.max(radius)))
+    extra = end * (spins is not None), (end + len(own) - 1) * (species is not None)
+    return Gas(table, labels, len(velocities), axes, mixed, lightest, largest, *extra)
+
+
+def resized(gas: Gas, count: int, slots: int) -> Gas:
+    """A copy of the first `count` slots, with so many `slots` in all."""
+    table = aligned_zeros((len(gas.table), slots), np.float64)
+    labels = np.zeros((len(gas.labels), slots), np.uint32)
+    table[:, :count], labels[:, :count] = gas.table[:, :count], gas.labels[:, :count]
+    return gas._replace(table=table, labels=labels)
 
 
 def new_tallies(count: int, dimensions: int) -> Tallies:
@@ -160,6 +196,10 @@ def new_worker(number: int, arrivals: NDArray[np.int64], blocks: int, subcells: 
         cell=np.empty(CHUNK, np.uint32),
         speed_squared=aligned_zeros((CHUNK,), np.float64),
         impacts=aligned_zeros((CHUNK + WIDTH,), np.float64),
+        origins=aligned_zeros((3, CHUNK), np.float64),
+        marks=aligned_zeros((CHUNK,), np.int64),
+        listed=np.zeros(CHUNK, np.int64),
+        departures=np.zeros(CHUNK),
         turns=Turns(begin, population, left, majorant),
         pairs=Pairs(i, j, threshold, sweep, aligned_zeros((3, room), np.float64)),
         bits=aligned_zeros((3 * GROUP,), np.uint64),
@@ -176,3 +216,8 @@ def block_start(block: int, blocks: int, items: int) -> int:
 def branch(key: np.uint64, number: int) -> np.uint64:
     """The key of a random stream that is unrelated to those of other keys and numbers."""
     return scramble(key + np.uint64(number) * GOLDEN_GAMMA)
+
+
+@inline
+def species_at(gas: Gas, slot: Any) -> int:
+    return int(gas.table[gas.species_row, slot]) if gas.species_row else 0

@@ -57,9 +57,9 @@ def exponent(name: str, value: Any, hard: float, softest: float, dimensions: int
     return number
 
 
-def reference_temperature(value: Any, omega: float) -> float | None:
-    """None also for hard particles, whose radii hold at every temperature."""
-    if value is None:
-        return None
-    temperature = positive("reference_temperature", value)
-    return None if omega == 0.5 else temperature
+def rotational_freedom(value: Any, dimensions: int) -> int:
+    if isinstance(value, bool) or value not in (0, 2, 3):
+        raise ValueError(f"rotational_freedom must be 0, 2 or 3, not {value!r}")
+    if value and dimensions != 3:
+        raise ValueError("rotation needs 3 dimensions")
+    return int(value)

@@ -45,16 +45,16 @@ def masses(gas: Gas, i: np.uint32, j: np.uint32) -> tuple[float, float]:
 
 
 @inline
-def difference(gas: Gas, row: int, i: np.uint32, j: np.uint32) -> Vector:
-    """Slot i less slot j, for the vector that starts at `row` of the table."""
+def difference(gas: Gas, row: int, rows: int, i: np.uint32, j: np.uint32) -> Vector:
+    """Slot i less slot j, for the vector in so many `rows` of the table from `row` on."""
     x, y = gas.table[row], gas.table[row + 1]
-    z = gas.table[row + 2, i] - gas.table[row + 2, j] if gas.dimensions == 3 else 0.0
+    z = gas.table[row + 2, i] - gas.table[row + 2, j] if rows == 3 else 0.0
     return x[i] - x[j], y[i] - y[j], z
 
 
 @inline
 def accelerate(gas: Gas, slot: np.uint32, change: Vector, factor: float) -> None:
-    row = gas.dimensions
+    row = gas.axes
     gas.table[row, slot] += factor * change[0]
     gas.table[row + 1, slot] += factor * change[1]
     if gas.dimensions == 3:

@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from simcore import limits
-from simcore.model.setup import Setup
+from simcore.model.setup import FACES, Setup
+from simcore.model.surfaces import Reservoir
 from simcore.theory import kinetic
+from simcore.theory.molecules import shock_jump
 
 CELLS_PER_LENGTH = 3  # by default; the length is the mean free path, unless the box is smaller
 STEPS_PER_LENGTH = 5  # by default, at the mean speed
@@ -40,6 +42,12 @@ class Outline(NamedTuple):
     mass: float  # the smallest
     temperature: float  # with any drift counted as heat
     thermal_temperature: float  # without the drift
+    planar: bool = False
+
+    @property
+    def sides(self) -> Sequence[float]:
+        """Those along which particles have a place."""
+        return self.box[:2] if self.planar else self.box
 
 
 class Demands(NamedTuple):
@@ -50,6 +58,8 @@ class Demands(NamedTuple):
     length: float  # the shortest over which the gas can vary
     temperature: float  # the highest of the gas and the walls, with any flow that they can stop
     speed: float  # the mean of the lightest particles at their hottest, in the frame of the box
+    stride: float  # the length that the step must resolve: behind a shock, less than `length`
+    particles: float  # in the box, were all of it as dense as the gas or its densest reservoir
 
 
 class Grid(NamedTuple):
@@ -71,7 +81,11 @@ def demands_of(
     # The radius that gives the mean cross-section over all pairs.
     radius = gas.radius if dimensions == 2 else math.sqrt((gas.radius_squared + gas.radius**2) / 2)
     density = gas.particles * gas.weight / math.prod(gas.box)
-    free_path = kinetic.mean_free_path(density, radius, dimensions)
+
+    def path(density: float, temperature: float) -> float:
+        swelling = temperature / reference_temperature if reference_temperature else 0.0
+        hard = kinetic.mean_free_path(density, radius, dimensions)
+        return float(hard * (swelling or 1.0) ** (omega - 0.5))  # hot molecules are smaller
 
     gaps, hottest_wall = [], 0.0
     for axis, _, temperature, velocity in setup.diffuse_walls():
@@ -79,10 +93,22 @@ def demands_of(
         sliding = gas.mass * sum(part * part for part in velocity) / dimensions
         hottest_wall = max(hottest_wall, temperature + sliding)
     hottest_wall = max([hottest_wall, *setup.temperatures])
-    if reference_temperature and (actual := gas.thermal_temperature or hottest_wall):
-        free_path *= (actual / reference_temperature) ** (omega - 0.5)  # hot molecules are smaller
-
-    hottest = max(gas.temperature, hottest_wall)
+    hottest, free_path = (
+        max(gas.temperature, hottest_wall),
+        path(density, gas.thermal_temperature or hottest_wall),
+    )
+    stride, solid = math.inf, bool(setup.obstacles or hottest_wall)
+    gaps += [gas.box[FACES[face][0]] / LENGTHS_PER_GAP for face in setup.reservoirs]
+    for feed in setup.feeds:
+        free_path = min(free_path, path(feed.number_density, feed.temperature))
+        density = max(density, feed.number_density)
+        stopped = gas.mass * sum(part * part for part in feed.velocity or ()) / dimensions
+        hottest = max(hottest, feed.temperature + stopped)
+        if solid and (mach := mach_number(feed, gas.mass)) > 1:
+            squeeze = shock_jump(mach, 1 + 2 / dimensions)[0]
+            stride = min(stride, path(feed.number_density * squeeze, feed.temperature + stopped))
+    if setup.reservoirs:  # where collisions are rare, the size of a body asks for no finer cells
+        gaps += [max(it.chord / LENGTHS_PER_GAP, free_path / 3) for it in setup.obstacles.values()]
     if setup.gravity:  # a fall through the box heats the gas, which then thins out with height
         drop = sum(abs(pull) * side for pull, side in zip(setup.gravity, gas.box, strict=True))
         hottest = max(hottest, gas.mass * drop / (dimensions + 2))
@@ -94,8 +120,16 @@ def demands_of(
     speed = kinetic.mean_relative_speed(hottest, gas.mass, dimensions) / math.sqrt(2)
     if not (0 < free_path < math.inf and speed < math.inf):
         raise ValueError("the weight, sizes or speeds are too extreme for double precision")
-    length = min(free_path, max(gas.box), *gaps)
-    return Demands(gas, free_path, length, hottest if gaps else gas.thermal_temperature, speed)
+    length = min(free_path, max(gas.sides), *gaps)
+    filled = density * math.prod(gas.box) / gas.weight if setup.feeds else gas.particles
+    temperature = hottest if gaps else gas.thermal_temperature
+    return Demands(gas, free_path, length, temperature, speed, min(length, stride), filled)
+
+
+def mach_number(feed: Reservoir, mass: float) -> float:
+    """Were its gas monatomic."""
+    velocity = feed.velocity or (0.0,)
+    return math.hypot(*velocity) / math.sqrt((1 + 2 / len(velocity)) * feed.temperature / mass)
 
 
 def _layers(box: Sequence[float], cell_size: float) -> list[float]:
@@ -104,26 +138,33 @@ def _layers(box: Sequence[float], cell_size: float) -> list[float]:
     return [max(1.0, float(math.ceil(count))) if count < math.inf else count for count in exact]
 
 
-def default_cell_size(demands: Demands) -> float:
-    box, most = demands.gas.box, max(1.0, demands.gas.particles / MIN_PER_CELL)
-    size = max(demands.length / CELLS_PER_LENGTH, max(box) / most)
-    while math.prod(_layers(box, size)) > most:
+def cells_of(gas: Outline, cell_size: float) -> float:
+    return math.prod(_layers(gas.sides, cell_size))
+
+
+def default_cell_size(
+    demands: Demands, per_cell: float = MIN_PER_CELL, per_length: float = CELLS_PER_LENGTH
+) -> float:
+    box, most = demands.gas.sides, max(1.0, demands.particles / per_cell)
+    size = max(demands.length / per_length, max(box) / most)
+    while cells_of(demands.gas, size) > most:
         size *= 1.02
     return size
 
 
 def grid_of(gas: Outline, cell_size: float, subcells: int) -> Grid:
     """Sub-cells cut all axes but those of one cell that are periodic or thin."""
-    layers = _layers(gas.box, cell_size)
+    layers = _layers(gas.sides, cell_size)
     limits.require_at_most("cells (raise cell_size)", math.prod(layers), limits.CELLS)
-    widths = [side / count for side, count in zip(gas.box, layers, strict=True)]
-    uneven = [count > 1 or not wraps for count, wraps in zip(layers, gas.periodic, strict=True)]
+    widths = [side / count for side, count in zip(gas.sides, layers, strict=True)]
+    uneven = [count > 1 or not wraps for count, wraps in zip(layers, gas.periodic, strict=False)]
     grid = Grid(
         [int(count) for count in layers], widths, [cut or not any(uneven) for cut in uneven]
     )
     divided = [cut and w > grid.widest / 2 for w, cut in zip(widths, grid.divided, strict=True)]
     limits.require_at_most("subcells in a cell", subcells ** sum(divided), MAX_SUBCELLS)
-    return grid._replace(divided=divided)
+    flat = len(gas.box) - len(gas.sides)
+    return Grid(grid.cells + [1] * flat, widths + [*gas.box[2:]] * flat, divided + [False] * flat)
 
 
 def _shortest_trip(gas: Outline) -> float:
@@ -136,7 +177,7 @@ def _shortest_trip(gas: Outline) -> float:
 def default_time_step(demands: Demands) -> float:
     if demands.speed == 0:  # nothing will ever move, so any step is exact
         return 1.0
-    return min(demands.length / STEPS_PER_LENGTH, 10 * _shortest_trip(demands.gas)) / demands.speed
+    return min(demands.stride / STEPS_PER_LENGTH, 10 * _shortest_trip(demands.gas)) / demands.speed
 
 
 def time_step_error(demands: Demands, time_step: float) -> float:
@@ -162,6 +203,12 @@ def error_to_remove(demands: Demands, grid: Grid) -> float:
     return kinetic.cell_size_error(max(grid.widest, demands.free_path), demands.free_path)
 
 
+def local_error(demands: Demands, grid: Grid) -> tuple[float, float]:
+    """In an open box it follows each cell's density. This is it, and the particles that give it."""
+    per_cell = demands.particles / math.prod(grid.cells)
+    return kinetic.cell_size_error(grid.widest, demands.free_path), per_cell
+
+
 def adaptive_parts(count: float, axes: int, cell_error: float) -> int:
     """Into how many parts to cut each of `axes` axes of a cell of `count` particles.
 
@@ -177,7 +224,7 @@ def typical_parts(demands: Demands, grid: Grid, subcells: int) -> int:
     """Sub-cells per divided axis, in a cell with the mean number of particles."""
     if subcells != ADAPTIVE:
         return subcells
-    count = demands.gas.particles / math.prod(grid.cells)
+    count = demands.particles / math.prod(grid.cells)
     return adaptive_parts(count, sum(grid.divided), error_to_remove(demands, grid))
 
 
@@ -195,4 +242,4 @@ def _warn(name: str, value: float, error: float, advice: str) -> None:
             f"{name} {value:g} is coarse: it raises the viscosity by an estimated {error:.1%}; "
             f"{advice}"
         )
-        warnings.warn(message, CoarseResolutionWarning, stacklevel=4)
+        warnings.warn(message, CoarseResolutionWarning, stacklevel=6)

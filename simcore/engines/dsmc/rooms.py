@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.dsmc.layout import Box, Gas, Indices
+from simcore.engines.dsmc.layout import OUTSIDE, Box, Gas, Indices
 from simcore.engines.kernels.apparatus import Apparatus
 from simcore.engines.kernels.jit import inline
 from simcore.model.setup import Setup
@@ -26,9 +26,11 @@ class Rooms(NamedTuple):
 
 
 def new_rooms(setup: Setup, box: Box, volume: float) -> Rooms:
-    counts = tuple(box.cells.tolist())
+    """With open faces, one more room holds those that have left."""
+    counts, beyond = tuple(box.cells.tolist()), [0.0] * bool(setup.reservoirs)
     if not setup.obstacles:
-        return Rooms(np.ones(math.prod(counts)), np.zeros(0, np.int64), np.zeros(0, EDGE), volume)
+        whole = np.append(np.ones(math.prod(counts)), beyond)
+        return Rooms(whole, np.zeros(0, np.int64), np.zeros(0, EDGE), volume)
     from simcore.model.cutting import cut_grid, edges
 
     shapes, sides = tuple(setup.obstacles.values()), tuple(box.sides.tolist())
@@ -41,7 +43,9 @@ def new_rooms(setup: Setup, box: Box, volume: float) -> Rooms:
     columns = np.arange(counts[0] * counts[1] + 1 if rows else 0)
     first_edge = np.searchsorted([column for column, _ in rows], columns)
     table = np.array([edge for _, edge in rows], EDGE)
-    return Rooms(1 / np.maximum(cut.shares, _LEAST_SHARE), first_edge, table, volume)
+    return Rooms(
+        np.append(1 / np.maximum(cut.shares, _LEAST_SHARE), beyond), first_edge, table, volume
+    )
 
 
 @inline
@@ -50,9 +54,13 @@ def find_rooms(gas: Gas, box: Box, rooms: Rooms, begin: int, cells: Indices) -> 
 
     A ray from a point crosses an odd number of edges of the one room that holds it.
     """
-    layers = box.cells[2] if gas.dimensions == 3 else 1
+    layers = box.cells[2] if gas.axes == 3 else 1
     for k in range(len(cells) if len(rooms.edges) else 0):
-        column, layer = divmod(np.int64(cells[k]), layers)
+        column, layer = np.int64(cells[k]), np.int64(0)
+        if layers > 1:
+            column, layer = divmod(column, layers)
+        if cells[k] == OUTSIDE or rooms.first_edge[column] == rooms.first_edge[column + 1]:
+            continue
         x, y, room = gas.table[0, begin + k], gas.table[1, begin + k], 0
         for edge in rooms.edges[rooms.first_edge[column] : rooms.first_edge[column + 1]]:
             if (edge.y0 > y) != (edge.y1 > y):

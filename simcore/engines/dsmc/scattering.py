@@ -5,22 +5,32 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.dsmc.layout import Model, Stream
+from simcore.engines.dsmc.layout import Stream
 from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.random import fill_with_bits, uniform
 from simcore.engines.kernels.vectors import Vector, dot
 
 DISK = 1 << 31
+_ROOT_HALF = 0x3FE6A09E667F3BCD  # the bits of sqrt(1 / 2)
+_LOG_SERIES = tuple(2 / (math.log(2) * n) for n in range(15, 0, -2))
+_EXP_SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(11, -1, -1))
 
 
 @inline
-def sweep_squared(model: Model, speed_squared: float, reduced_mass: float) -> float:
-    """The square of the relative speed times the factor by which it scales the cross-section."""
-    if model.omega == 0.5:
-        return speed_squared
-    reference = 2.0 * model.temperature / reduced_mass
-    return reference * (speed_squared / reference) ** (2.0 - 2.0 * model.omega)
+def power(x: float, exponent: float) -> float:
+    """To 1e-13, for an exponent from 0 to 1. Unlike the C library's, a loop of these vectorises."""
+    bits = np.float64(x).view(np.int64)
+    whole = (bits - _ROOT_HALF) >> 52
+    mantissa = np.int64(bits - (whole << 52)).view(np.float64)
+    ratio, series = (mantissa - 1.0) / (mantissa + 1.0), 0.0
+    for k in range(len(_LOG_SERIES)):
+        series = series * (ratio * ratio) + _LOG_SERIES[k]
+    twos = exponent * (np.int32(whole) + ratio * series)
+    nearest, series = np.rint(twos), 0.0
+    for k in range(len(_EXP_SERIES)):
+        series = series * (twos - nearest) + _EXP_SERIES[k]
+    return float(series * np.int64((np.int32(nearest) + 1023) << 52).view(np.float64))
 
 
 @inline

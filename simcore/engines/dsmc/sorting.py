@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.dsmc.flight import fly
+from simcore.engines.dsmc.flight import fly, locate
 from simcore.engines.dsmc.layout import (
     CHUNK,
     FETCH_FROM,
@@ -20,6 +20,7 @@ from simcore.engines.dsmc.layout import (
 )
 from simcore.engines.dsmc.rooms import Rooms, find_rooms
 from simcore.engines.dsmc.team import meet
+from simcore.engines.dsmc.tracing import Course, admit, trace_chunk
 from simcore.engines.kernels.instructions import eight_at, prefetch
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.model.state import Floats
@@ -41,26 +42,41 @@ def round_up(abridged: np.uint32) -> float:
 def move_and_count(
     gas: Gas,
     box: Box,
+    course: Course | None,
     rooms: Rooms | None,
     index: Index,
     tallies: Tallies,
     worker: Worker,
+    count: int,
     duration: float,
     key: np.uint64,
-) -> None:
-    """Fly the worker's particles, and find how many reach each cell, and the fastest of them."""
-    census = index.census[worker.number]
+) -> int:
+    """Fly the worker's particles, and find how many reach each cell, and the fastest of them.
+
+    Returns the end of its slots. Those of the last worker take in the arrivals.
+    """
+    census, blocks = index.census[worker.number], len(tallies.wall_totals)
     for cell in range(len(census)):
         census[cell].count = census[cell].fastest = 0
-    blocks, count = len(tallies.wall_totals), len(index.cell)
+    end = 0
     for block in range(worker.first_block, worker.end_block):
-        block_end = block_start(block + 1, blocks, count)
-        for begin in range(block_start(block, blocks, count), block_end, CHUNK):
-            cells = index.cell[begin : min(begin + CHUNK, block_end)]
-            fly(gas, box, worker, begin, cells, duration, key, 0, tallies.wall_totals[block])
-            if rooms is not None:
+        flown = end = block_start(block + 1, blocks, count)
+        if course is not None and course.opened and block == blocks - 1:
+            end = admit(gas, course, worker, count, duration, key)
+        for begin in range(block_start(block, blocks, count), end, CHUNK):
+            cells = index.cell[begin : min(begin + CHUNK, end)]
+            if course is None:
+                fly(gas, box, worker, begin, cells, duration, key, 0, tallies.wall_totals[block])
+            elif rooms is not None:
+                if duration > 0.0 and begin < flown:
+                    size = min(CHUNK, flown - begin)
+                    trace_chunk(gas, course, worker, begin, size, duration, key, block)
+                locate(gas, box, begin, cells, worker.speed_squared)
                 find_rooms(gas, box, rooms, begin, cells)
+                for k in range(len(cells)):
+                    cells[k] = min(cells[k], np.uint32(len(census) - 1))
             enrol_chunk(gas, census, begin, cells, index.rank[begin:], worker.speed_squared)
+    return end
 
 
 @inline
@@ -102,12 +118,9 @@ def allot_places(index: Index) -> None:
 
 
 @kernel
-def list_members(index: Index, tallies: Tallies, worker: Worker) -> None:
+def list_members(index: Index, worker: Worker, begin: int, end: int) -> None:
     """Write each of the worker's slots into its place in `members`."""
-    census = index.census[worker.number]
-    blocks, count = len(tallies.wall_totals), len(index.cell)
-    begin = block_start(worker.first_block, blocks, count)
-    end = block_start(worker.end_block, blocks, count)
+    census, count = index.census[worker.number], len(index.cell)
     for first in range(begin, end, CHUNK):
         cells, ranks = index.cell[first : min(first + CHUNK, end)], index.rank[first:]
         for k in range(len(cells) if count >= STREAM_FROM else 0):
@@ -128,20 +141,20 @@ def place_of(census: NDArray[Any], cells: Indices, ranks: Indices, k: int) -> np
 
 
 @kernel
-def reorder(gas: Gas, index: Index, worker: Worker) -> None:
-    """Store the particles cell by cell, so that partners are close in memory."""
+def reorder(gas: Gas, index: Index, worker: Worker, count: int) -> None:
+    """Store the first `count` members cell by cell, so that partners are close in memory."""
     for row in range(len(gas.table)):
-        reorder_row(gas.table[row], index.members, index.spare, worker)
+        reorder_row(gas.table[row], index.members[:count], index.spare, worker)
     for row in range(len(gas.labels)):
-        reorder_row(gas.labels[row], index.members, index.cell, worker)
+        reorder_row(gas.labels[row], index.members[:count], index.cell, worker)
 
 
 @inline
 def reorder_row(row: NDArray[Any], members: Indices, spare: NDArray[Any], worker: Worker) -> None:
     team = len(worker.arrivals)
     begin, end = (
-        block_start(worker.number, team, len(row)),
-        block_start(worker.number + 1, team, len(row)),
+        block_start(worker.number, team, len(members)),
+        block_start(worker.number + 1, team, len(members)),
     )
     own, sources, copies = row[begin:end], members[begin:end], spare[begin:end]
     for k in range(len(own)):

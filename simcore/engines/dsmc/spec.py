@@ -1,6 +1,7 @@
 """What a config needs to know of `DSMC`."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from pydantic import Field
@@ -11,9 +12,14 @@ from simcore.engines.spec import Spec
 from simcore.errors import RecipeError
 from simcore.model.features import Feature
 from simcore.model.revisions import Revision
-from simcore.model.setup import Setup
-from simcore.model.values import Count, Keys, Positive
+from simcore.model.setup import Setup, original
+from simcore.model.values import Count, Freedom, Keys, Positive
 from simcore.theory.scales import Scales
+
+# What a flow gets by default.
+PER_CELL = 20
+FINEST = 10  # cells per length over which the gas varies, if there are particles to fill them
+FEWEST, MOST = 40_000, 4_000_000  # particles. There are more if a cell would exceed that length
 
 
 class Options(Keys):
@@ -39,13 +45,21 @@ class Options(Keys):
         description="`dsmc`, with `omega` above 0.5: the temperature at which the radii hold. "
         "By default that of the start, so set it in a sweep over `temperature`.",
     )
+    rotational_freedom: Freedom = Field(
+        0, description="`dsmc`, 3D: the degrees of freedom of a molecule's rotation."
+    )
+    rotational_collisions: Positive = Field(
+        5.0, description="`dsmc`: the collisions in which rotation relaxes, Z."
+    )
+    rotational_temperature: Positive | None = Field(
+        None, description="`dsmc`: that of the rotation at the start. By default `temperature`."
+    )
     threads: Count = Field(
         1, le=limits.THREADS, description="`dsmc`: cores per job. Results do not depend on it."
     )
 
 
-def estimate(options: Options, scales: Scales, setup: Setup) -> doubts.Estimate:
-    """The errors of the cells and the step that the engine takes for these options."""
+def _demands(scales: Scales, setup: Setup) -> resolution.Demands:
     gas = resolution.Outline(
         particles=scales.particles,
         box=scales.box,
@@ -56,14 +70,38 @@ def estimate(options: Options, scales: Scales, setup: Setup) -> doubts.Estimate:
         mass=scales.mass,
         temperature=scales.temperature,
         thermal_temperature=scales.temperature,
+        planar=scales.planar,
     )
-    demands = resolution.demands_of(gas, setup, options.omega, options.reference_temperature)
+    return resolution.demands_of(gas, setup, scales.omega, scales.reference_temperature)
+
+
+def estimate(options: Options, scales: Scales, setup: Setup) -> doubts.Estimate:
+    """The errors of the cells and the step that the engine takes for these options."""
+    demands = _demands(scales, setup)
     return doubts.estimate(
         demands,
         options.cell_size or resolution.default_cell_size(demands),
         options.time_step or resolution.default_time_step(demands),
         resolution.ADAPTIVE if options.subcells == "adaptive" else options.subcells or 1,
     )
+
+
+def require_elastic(setup: Setup, soft: bool) -> None:
+    if setup.restitution < 1 and soft:
+        raise RecipeError(
+            "restitution", "a restitution below 1 needs hard particles: omega 0.5, and no rotation"
+        )
+
+
+def require_flat(periodic: Sequence[bool], setup: Setup) -> None:
+    """Refuse what a planar gas cannot have."""
+    if len(periodic) != 3 or not periodic[2]:
+        raise RecipeError("periodic", "a planar gas has 3 dimensions, and z is periodic")
+    for name, shape in setup.obstacles.items():
+        if len(getattr(shape, "centre", "xy")) == 3:
+            raise RecipeError(
+                f"obstacles.{original(name)}", "a sphere needs a box with a z side: this is planar"
+            )
 
 
 def _may_have_drifted(point: Any, scales: Scales) -> bool:
@@ -86,20 +124,44 @@ class _Spec(Spec[Options]):
         ),
     )
 
-    def check(self, options: Options, scales: Scales) -> None:
-        for key in ("omega", "alpha"):
+    def check(self, options: Options, scales: Scales, setup: Setup) -> None:
+        require_elastic(setup, scales.omega != 0.5 or bool(options.rotational_freedom))
+        if scales.planar:
+            require_flat(scales.periodic, setup)
+        if setup.feeds and _demands(scales, setup).particles > limits.PARTICLES:
+            raise RecipeError(
+                "walls", f"the reservoirs would fill the box past {limits.PARTICLES:,} particles"
+            )
+        for key in ("omega", "alpha", "rotational_freedom"):
             if scales.dimensions == 2 and getattr(options, key) != Options.default(key):
                 raise RecipeError(key, "needs dimensions: 3")
         if options.cell_size is not None:
-            cells = math.prod(max(side / options.cell_size, 1) for side in scales.box)
+            cells = math.prod(max(side / options.cell_size, 1) for side in scales.sides)
             if cells > limits.CELLS:
                 raise RecipeError("cell_size", f"gives cells past the limit of {limits.CELLS:,}")
 
-    def check_setup(self, options: Options, setup: Setup) -> None:
-        if setup.restitution < 1 and options.omega != 0.5:
-            raise RecipeError(
-                "restitution", "a restitution below 1 needs hard particles: omega 0.5"
-            )
+    def particles_for(self, options: Options, scales: Scales, setup: Setup) -> float:
+        demands = _demands(scales, setup)
+
+        def filling(cell_size: float) -> float:
+            return PER_CELL * resolution.cells_of(demands.gas, options.cell_size or cell_size)
+
+        usual = min(filling(demands.length / resolution.CELLS_PER_LENGTH), MOST)
+        # The gas may start thinner than a reservoir will make it.
+        return max(usual, FEWEST, filling(demands.length)) * scales.particles / demands.particles
+
+    def for_flow(self, options: Options, scales: Scales, setup: Setup) -> dict[str, Any]:
+        """Cells follow the free stream, and sub-cells whatever piles up before a surface."""
+        demands = _demands(scales, setup)
+        size = resolution.default_cell_size(demands, PER_CELL, FINEST)
+        piles_up = setup.feeds and (setup.obstacles or setup.temperatures)
+        if not (piles_up and demands.particles >= FEWEST / 2):
+            size = min(size, resolution.default_cell_size(demands))
+        return {
+            "cell_size": options.cell_size or float(f"{size * 1.004:.3g}"),
+            "time_step": options.time_step or float(f"{resolution.default_time_step(demands):.3g}"),
+            "subcells": options.subcells or ("adaptive" if piles_up else 1),
+        }
 
     def doubts(self, options: Options, scales: Scales, setup: Setup) -> list[str]:
         """A sentence for each way in which the cells or the step distort transport."""

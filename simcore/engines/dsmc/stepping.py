@@ -8,6 +8,7 @@ import numpy as np
 from simcore.engines.dsmc.collisions import collide
 from simcore.engines.dsmc.layout import (
     CENSUS,
+    CHUNK,
     Box,
     Gas,
     Index,
@@ -19,10 +20,12 @@ from simcore.engines.dsmc.layout import (
     new_worker,
 )
 from simcore.engines.dsmc.rooms import Rooms, follow_pistons
+from simcore.engines.dsmc.sampling import Survey, take_sample
 from simcore.engines.dsmc.sorting import allot_places, list_members, move_and_count, reorder
 from simcore.engines.dsmc.team import claim, meet, new_arrivals, together
-from simcore.engines.dsmc.tracing import Course, finish, trace_block
-from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.dsmc.tracing import FILLED, Course, finish, trace_chunk
+from simcore.engines.kernels.instructions import signed
+from simcore.engines.kernels.jit import kernel
 
 REORDER_FROM = 20_000  # particles; fewer fit the second-level cache in any order
 REORDER_EVERY = 16  # steps
@@ -38,6 +41,8 @@ class Leg(NamedTuple):
     duration: float
     key: np.uint64
     pauses: int  # flights cut short so far; what remains of one needs fresh random numbers
+    slots: int  # in use at its start
+    arrivals: int  # the most in a step
 
 
 @kernel
@@ -55,46 +60,66 @@ def take_steps(
     rooms: Rooms | None,
     index: Index,
     tallies: Tallies,
+    survey: Survey | None,
     worker: Worker,
     leg: Leg,
-) -> None:
-    """One worker's share of a leg."""
-    blocks, own = len(index.claims), worker.end_block - worker.first_block
+) -> tuple[int, int]:
+    """One worker's share of a leg, while there is room. Returns the next step, and the slots."""
+    blocks, own, count = len(index.claims), worker.end_block - worker.first_block, leg.slots
     for step in range(leg.first_step, leg.end_step):
-        flight_key, collision_key = step_keys(leg, step)
-        straight = leg.duration
-        if course is not None and rooms is not None:
-            _trace_share(gas, box, course, rooms, worker, leg.duration, flight_key)
-            straight = 0.0
-        move_and_count(gas, box, rooms, index, tallies, worker, straight, flight_key)
+        if count + leg.arrivals > len(index.members):
+            return step, count
+        (flight_key, collision_key), duration = step_keys(leg, step), leg.duration
+        if course is not None and rooms is not None and course.pistons:  # and the worker is alone
+            fly_all(gas, course, worker, count, duration, flight_key)
+            follow_pistons(box, course.apparatus, rooms)
+            duration = 0.0
+        begin = block_start(worker.first_block, blocks, count)
+        end = move_and_count(
+            gas, box, course, rooms, index, tallies, worker, count, duration, flight_key
+        )
         meet(worker.arrivals, worker.number)
+        if course is not None and course.opened:
+            count = course.counts[FILLED]
         if worker.number == 0:
             allot_places(index)
+        noting, early = False, False
+        if survey is not None and survey.every and step % survey.every == 0:
+            noting, early = True, step // survey.every % 2 == 0
+            if early:
+                take_sample(gas, box, survey, worker, count)
         meet(worker.arrivals, worker.number)
-        list_members(index, tallies, worker)
+        list_members(index, worker, begin, end)
         meet(worker.arrivals, worker.number)
         for turn in range(blocks):
             # Its own blocks, then those before them that slower workers have yet to reach.
             block = (worker.first_block + (turn if turn < own else own - turn - 1)) % blocks
             if claim(index.claims, block, worker.arrivals, worker.number):
-                collide(gas, box, model, rooms, index, tallies, worker, block, collision_key)
+                collide(
+                    gas, box, model, rooms, index, tallies, worker, block, collision_key, noting
+                )
         meet(worker.arrivals, worker.number)
+        if survey is not None and noting and not early:
+            take_sample(gas, box, survey, worker, count)
+            meet(worker.arrivals, worker.number)
         # After step 0 too, as the particles may come in any order.
-        if len(index.members) >= REORDER_FROM and step % REORDER_EVERY == 0:
-            reorder(gas, index, worker)
+        due, staying = step % REORDER_EVERY == 0, count
+        if course is not None and course.opened:
+            staying = signed(index.start[len(index.start) - 2])
+        if (due and (count >= REORDER_FROM or staying < count)) or 4 * staying < 3 * count:
+            count = staying
+            reorder(gas, index, worker, count)
+    return leg.end_step, count
 
 
-@inline
-def _trace_share(
-    gas: Gas, box: Box, course: Course, rooms: Rooms, worker: Worker, time: float, key: np.uint64
+@kernel
+def fly_all(
+    gas: Gas, course: Course, worker: Worker, count: int, duration: float, key: np.uint64
 ) -> None:
-    blocks, count = len(course.apparatus.given), gas.table.shape[1]
-    for block in range(worker.first_block, worker.end_block):
-        begin, end = block_start(block, blocks, count), block_start(block + 1, blocks, count)
-        trace_block(gas, course, worker.stream, time, key, block, begin, end)
-    if course.pistons:  # and so the worker is alone
-        finish(gas, course, worker.stream, time, key)
-        follow_pistons(box, course.apparatus, rooms)
+    """The flight of `count` slots and of the pistons, on one thread."""
+    for begin in range(0, count, CHUNK):
+        trace_chunk(gas, course, worker, begin, min(CHUNK, count - begin), duration, key, 0)
+    finish(gas, course, worker, duration, key)
 
 
 class Stepper:
@@ -109,6 +134,7 @@ class Stepper:
         threads: int,
         course: Course | None,
         rooms: Rooms | None,
+        survey: Survey,
     ) -> None:
         count, blocks = gas.table.shape[1], len(tallies.pair_totals)
         cells = len(rooms.crowding) if rooms else int(box.cells.prod())
@@ -126,12 +152,16 @@ class Stepper:
             start=np.empty(cells + 1, np.uint32),
             members=np.empty(count, np.uint32),
             claims=np.zeros(blocks, np.int64),
+            meetings=survey.meetings,
+            bins=survey.bins,
         )
-        self._take_steps = partial(take_steps, gas, box, model, course, rooms, index, tallies)
+        self._take_steps = partial(
+            take_steps, gas, box, model, course, rooms, index, tallies, survey if course else None
+        )
 
     def prepare(self, leg: Leg) -> None:
         """Compile the kernels, or load them, by taking no step."""
         self._take_steps(self.workers[0], leg._replace(end_step=leg.first_step))
 
-    def run(self, leg: Leg) -> None:
-        together(lambda worker: self._take_steps(worker, leg), self.workers)
+    def run(self, leg: Leg) -> tuple[int, int]:
+        return together(lambda worker: self._take_steps(worker, leg), self.workers)

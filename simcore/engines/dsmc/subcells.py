@@ -14,7 +14,7 @@ def find_subcells(gas: Gas, box: Box, members: Indices, parts: int, subcell: Ind
     """Sub-cells are numbered along a winding path, so that consecutive ones touch."""
     for k in range(len(members)):
         subcell[k] = 0
-    for axis in range(gas.dimensions):
+    for axis in range(gas.axes):
         if box.divided[axis]:
             x, side, layers = gas.table[axis], box.sides[axis], box.cells[axis]
             width = side / layers
@@ -26,7 +26,14 @@ def find_subcells(gas: Gas, box: Box, members: Indices, parts: int, subcell: Ind
 
 @kernel
 def regroup(
-    gas: Gas, box: Box, model: Model, index: Index, worker: Worker, begin: int, end: int
+    gas: Gas,
+    box: Box,
+    model: Model,
+    index: Index,
+    worker: Worker,
+    begin: int,
+    end: int,
+    crowding: float,
 ) -> None:
     """Sort one cell's places by sub-cell, and note from which of them each draws a partner.
 
@@ -37,7 +44,12 @@ def regroup(
         axes += divided
     parts = model.subcells
     if parts == resolution.ADAPTIVE:
-        parts = adaptive_parts(float(end - begin), axes, model.cell_error)
+        load = (end - begin) * crowding / model.per_cell if model.per_cell else 1.0
+        parts = adaptive_parts(float(end - begin), axes, model.cell_error * load * load)
+    if parts == 1:
+        for place in range(begin, end):
+            index.cell[place], index.rank[place] = 0, end - begin
+        return
     start = worker.subcell_start[: parts**axes + 1]
     members, regrouped = index.members[begin:end], index.rank[begin:end]
     subcell = index.cell[begin:end]

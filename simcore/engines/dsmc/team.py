@@ -17,6 +17,7 @@ from simcore.engines.kernels.instructions import exchange, load_acquire, store_r
 from simcore.engines.kernels.jit import inline
 
 Member = TypeVar("Member")
+Result = TypeVar("Result")
 
 PATIENCE = 20_000  # looks before the first nap: some milliseconds
 NAP = 100  # microseconds
@@ -54,16 +55,15 @@ def claim(claims: NDArray[np.int64], job: int, arrivals: NDArray[np.int64], memb
     return load_acquire(claims, job) != meeting and exchange(claims, job, meeting) != meeting
 
 
-def together(task: Callable[[Member], None], members: Sequence[Member]) -> None:
-    """Do `task` for all members at once, or for none if a thread cannot be started."""
+def together(task: Callable[[Member], Result], members: Sequence[Member]) -> Result:
+    """Do `task` for all members at once, or none if a thread cannot start. Returns the first's."""
     if len(members) == 1:
-        task(members[0])
-        return
+        return task(members[0])
     gate = threading.Barrier(len(members))
 
-    def enter(member: Member) -> None:
+    def enter(member: Member) -> Result:
         gate.wait()
-        task(member)
+        return task(member)
 
     with ThreadPoolExecutor(len(members)) as pool:
         try:
@@ -71,5 +71,5 @@ def together(task: Callable[[Member], None], members: Sequence[Member]) -> None:
         except BaseException:
             gate.abort()
             raise
-        for each in running:
-            each.result()
+        results = [each.result() for each in running]
+    return results[0]

@@ -1,115 +1,242 @@
 """Flight in a set-up that is not bare: each particle follows its parabola from surface to surface.
 
-One that reaches a free piston is parked there. The parked ones then strike it in the order of time,
-so the flight is exact however light the piston.
+Vectorised loops move all of a chunk, and mark the flights that may meet something. Only those are
+traced. One that reaches a free piston is parked there. The parked ones then strike it in the order
+of time, so the flight is exact however light the piston.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.dsmc.layout import IDENTITY, MASS, Gas, Stream, branch
-from simcore.engines.kernels.apparatus import Apparatus, carry_faces, face_at
-from simcore.engines.kernels.calendar import NOBODY, Calendar, new_calendar, pop, schedule
+from simcore.engines.dsmc import layout
+from simcore.engines.dsmc.boundaries import wrap
+from simcore.engines.dsmc.inflow import Inflow, arriving_velocity, is_shaded
+from simcore.engines.dsmc.layout import CHUNK, IDENTITY, Gas, Worker, branch, species_at
+from simcore.engines.dsmc.rotation import thermal_spin
+from simcore.engines.dsmc.sampling import note_hit
+from simcore.engines.kernels.apparatus import ENERGY, HITS, MASS, Apparatus, carry_faces, face_at
+from simcore.engines.kernels.calendar import NOBODY, Calendar, pop, schedule
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.obstacles import clearance, whole_periods
-from simcore.engines.kernels.surfaces import NO_TARGET, is_free_piston, next_target, strike
+from simcore.engines.kernels.random import uniform
+from simcore.engines.kernels.surfaces import (
+    NO_TARGET,
+    accommodates,
+    facing,
+    is_free_piston,
+    leave,
+    next_target,
+)
 from simcore.engines.kernels.vectors import Vector, dot, flown, plus
+from simcore.model.state import Floats
 
+FILLED, ENTERED = 0, 1  # of `Course.counts`: the slots in use, and the particles there have been
 _MOST_HITS = 10_000_000  # in one flight. A point that is wedged in a cusp then waits there
+_LEAVES, _CLEAR = 1, 2  # marks: it may leave the box; it stays away from all obstacles
+_ARRIVALS = 2**40  # in place of a slot, for their random stream
 
 
 class Course(NamedTuple):
     """What particles fly through, and the notes of their flights."""
 
     apparatus: Apparatus
-    crossings: NDArray[np.int32]  # by identity; with no rows in a box without a periodic axis
+    bounds: Floats  # [axis, (low, high)], around all obstacles
+    wraps: NDArray[np.bool_]  # the periodic axes across which nothing needs tracing
+    inflow: Inflow
+    opened: bool
+    counts: NDArray[np.int64]
+    freedoms: Floats  # of each species' rotation
+    crossings: NDArray[np.int32]  # by identity; with no rows if they are not counted
+    cutting: NDArray[Any]  # see `sampling`
+    loads: Floats
     parked: Calendar
     pistons: bool
 
 
-def new_course(
-    apparatus: Apparatus, crossings: NDArray[np.int32], count: int, pistons: bool
-) -> Course:
-    free = apparatus.high_faces["inverse_mass"].any()
-    return Course(apparatus, crossings, new_calendar(count if free else 1), pistons)
-
-
 @kernel
-def trace_block(
+def trace_chunk(
     gas: Gas,
     course: Course,
-    stream: Stream,
+    worker: Worker,
+    begin: int,
+    size: int,
     duration: float,
     key: np.uint64,
     block: int,
-    begin: int,
-    end: int,
 ) -> None:
-    """Fly the slots from `begin` to `end`, or up to a free piston. `finish` comes last."""
-    apparatus, gravity = course.apparatus, course.apparatus.gravity
+    """Fly so many slots from `begin`, or up to a free piston. `finish` comes last."""
+    gravity, marks, listed = course.apparatus.gravity, worker.marks, 0
     sag = math.sqrt(dot(gravity, gravity)) * duration * duration / 8  # of a path, from its chord
-    x_most, y_most = _nearest(apparatus, 0, duration) - sag, _nearest(apparatus, 1, duration) - sag
-    z_most = _nearest(apparatus, gas.dimensions - 1, duration) - sag
-    for slot in range(begin, end):
-        at = np.uint64(slot)
-        place, velocity = _vector(gas, 0, at), _vector(gas, gas.dimensions, at)
-        goal = flown(place, velocity, gravity, duration)
-        # Most flights are far from every surface, and need no search.
-        free = _between(place[0], goal[0], sag, x_most) & _between(place[1], goal[1], sag, y_most)
-        if gas.dimensions == 3:
-            free &= _between(place[2], goal[2], sag, z_most)
-        if len(apparatus.obstacles.parts):
-            chord, room = plus(goal, place, -1.0), clearance(apparatus.obstacles, place) - sag
-            free &= (room > 0.0) & (dot(chord, chord) < room * room)
-        if free:
-            _store(gas, 0, at, goal)
-            _store(gas, gas.dimensions, at, plus(velocity, gravity, duration))
-        else:
-            _trace(gas, course, stream, duration, key, block, slot, -1.0)
+    for k in range(size):
+        marks[k] = 0
+    for axis in range(gas.axes):
+        _move_and_mark(gas, course, worker, axis, begin, size, duration, sag)
+    for k in range(size):
+        if marks[k] == _CLEAR:
+            continue
+        at, origins = np.uint64(begin + k), worker.origins
+        origin = origins[0, k], origins[1, k], origins[2, k]
+        if marks[k] == 0:
+            chord = plus(_vector(gas, 0, gas.axes, at), origin, -1.0)
+            room = clearance(course.apparatus.obstacles, origin) - sag
+            if room > 0.0 and dot(chord, chord) < room * room:
+                marks[k] = _CLEAR
+                continue
+        _store(gas, 0, gas.axes, at, origin)
+        worker.listed[listed], worker.departures[listed] = begin + k, -1.0
+        listed += 1
+    for axis in range(gas.dimensions):
+        v, gain = gas.table[gas.axes + axis, begin:], gravity[axis] * duration
+        for k in range(size if gain else 0):
+            v[k] += gain if marks[k] == _CLEAR else 0.0
+    if listed:
+        trace_listed(gas, course, worker, listed, duration, key, block)
 
 
 @inline
-def _nearest(apparatus: Apparatus, axis: int, duration: float) -> float:
-    """A coordinate that the high face stays beyond."""
-    face = apparatus.high_faces[axis]
+def _move_and_mark(
+    gas: Gas,
+    course: Course,
+    worker: Worker,
+    axis: int,
+    begin: int,
+    size: int,
+    duration: float,
+    sag: float,
+) -> None:
+    """Along one axis. The NaN of a particle that has left fails every test, and so is clear."""
+    x, v = gas.table[axis, begin:], gas.table[gas.axes + axis, begin:]
+    origins, marks, face = worker.origins[axis], worker.marks, course.apparatus.high_faces[axis]
+    half_gain = course.apparatus.gravity[axis] * (0.5 * duration)
+    if course.wraps[axis]:
+        side, clear = face.position, _CLEAR * (not len(course.apparatus.obstacles.parts))
+        for k in range(size):
+            origins[k] = x[k]
+            x[k] = wrap(x[k] + duration * (v[k] + half_gain), side)
+            marks[k] |= clear
+        return
     travel = (abs(face.velocity) + 0.5 * abs(face.acceleration) * duration) * duration
-    return float(face.position - travel)
-
-
-@inline
-def _between(start: float, end: float, low: float, high: float) -> bool:
-    return (start > low) & (end > low) & (start < high) & (end < high)
+    top = face.position - travel - sag
+    low, high = course.bounds[axis, 0] - sag, course.bounds[axis, 1] + sag
+    for k in range(size):
+        origins[k] = start = x[k]
+        x[k] = end = start + duration * (v[k] + half_gain)
+        leaves = (start <= sag) | (end <= sag) | (start >= top) | (end >= top)
+        near = ((start >= low) | (end >= low)) & ((start <= high) | (end <= high))
+        marks[k] |= (_LEAVES if leaves else 0) | (0 if near else _CLEAR)
 
 
 @kernel
-def finish(gas: Gas, course: Course, stream: Stream, duration: float, key: np.uint64) -> None:
+def admit(
+    gas: Gas, course: Course, worker: Worker, count: int, duration: float, key: np.uint64
+) -> int:
+    """Put the arrivals after `count` slots, and fly them. Returns the slots then in use."""
+    inlets, stream, block = course.inflow.inlets, worker.stream[8:], len(course.apparatus.given) - 1
+    stream[0], time, listed = branch(key, _ARRIVALS), 0.0, 0
+    while len(inlets) and count < gas.table.shape[1]:
+        time -= math.log(1.0 - uniform(stream)) / inlets[-1].rate
+        if time >= duration:
+            break
+        draw, number = uniform(stream) * inlets[-1].rate, 0
+        while number < len(inlets) - 1 and inlets[number].rate <= draw:
+            number += 1
+        if _enter(gas, course, inlets[number], np.uint64(count), stream, block):
+            worker.listed[listed], worker.departures[listed] = count, time
+            count, listed = count + 1, listed + 1
+        if listed == CHUNK:
+            trace_listed(gas, course, worker, listed, duration, key, block)
+            listed = 0
+    trace_listed(gas, course, worker, listed, duration, key, block)
+    course.counts[FILLED] = count
+    return count
+
+
+@inline
+def _enter(
+    gas: Gas, course: Course, inlet: Any, at: np.uint64, stream: layout.Stream, block: int
+) -> bool:
+    """Put a new particle on its face, unless a body covers that place."""
+    apparatus, across, side = course.apparatus, inlet.face >> 1, inlet.face & 1
+    for axis in range(gas.axes):
+        share = side if axis == across else uniform(stream)
+        gas.table[axis, at] = share * apparatus.high_faces[axis].position
+    inward = facing(apparatus, inlet.face, (0.0, 0.0, 0.0), 0.0)[1]
+    place = plus(_vector(gas, 0, gas.axes, at), inward, apparatus.obstacles.least_radius)
+    if is_shaded(course.inflow.solids, place):
+        return False
+    _store(gas, gas.axes, gas.dimensions, at, arriving_velocity(inlet, gas.dimensions, stream))
+    if gas.mixed:
+        gas.table[layout.MASS, at], gas.table[layout.RADIUS, at] = inlet.mass, inlet.radius
+    if gas.species_row:
+        gas.table[gas.species_row, at] = inlet.species
+    if gas.spin_row:
+        freedom = course.freedoms[inlet.species]
+        gas.table[gas.spin_row, at] = thermal_spin(freedom, inlet.temperature, stream)
+    for row in range(len(gas.labels)):
+        gas.labels[row, at] = course.counts[ENTERED]
+    course.counts[ENTERED] += 1
+    velocity = _vector(gas, gas.axes, gas.dimensions, at)
+    _carry_out(gas, at, velocity, inlet.mass, -1.0, apparatus.given[block, inlet.face])
+    return True
+
+
+@inline
+def _carry_out(
+    gas: Gas, at: np.uint64, velocity: Vector, mass: float, sign: float, given: Floats
+) -> None:
+    for axis in range(3):
+        given[axis] += sign * mass * velocity[axis]
+    spin = gas.table[gas.spin_row, at] if gas.spin_row else 0.0
+    given[ENERGY] += sign * (0.5 * mass * dot(velocity, velocity) + spin)
+    given[HITS] += sign
+    given[MASS] += sign * mass
+
+
+@kernel
+def finish(gas: Gas, course: Course, worker: Worker, duration: float, key: np.uint64) -> None:
     """Fly the parked particles on, and bring the pistons to the end of the flight."""
     while True:
-        slot, time = pop(course.parked, np.inf)
-        if slot == NOBODY:
+        worker.listed[0], worker.departures[0] = pop(course.parked, np.inf)
+        if worker.listed[0] == NOBODY:
             break
-        _trace(gas, course, stream, duration, key, 0, slot, time)
+        trace_listed(gas, course, worker, 1, duration, key, 0)
     carry_faces(course.apparatus.high_faces, duration)
+
+
+@kernel
+def trace_listed(
+    gas: Gas,
+    course: Course,
+    worker: Worker,
+    listed: int,
+    duration: float,
+    key: np.uint64,
+    block: int,
+) -> None:
+    """A departure is when one entered, or was parked and may now strike; or negative."""
+    for k in range(listed):
+        slot, turn = worker.listed[k], worker.departures[k]
+        worker.stream[0] = branch(branch(key, slot), np.float64(turn).view(np.int64))  # type: ignore[arg-type]
+        _trace(gas, course, worker.stream, duration, block, slot, turn)
 
 
 @inline
 def _trace(
     gas: Gas,
     course: Course,
-    stream: Stream,
+    stream: layout.Stream,
     duration: float,
-    key: np.uint64,
     block: int,
     slot: int,
     turn: float,
 ) -> None:
-    """`turn` is the time at which it was parked, and may now strike; or negative."""
     apparatus, at, time = course.apparatus, np.uint64(slot), max(turn, 0.0)
-    place, velocity = _vector(gas, 0, at), _vector(gas, gas.dimensions, at)
-    for hits in range(_MOST_HITS):
+    place, velocity = _vector(gas, 0, gas.axes, at), _vector(gas, gas.axes, gas.dimensions, at)
+    mass, given = gas.table[layout.MASS, at] if gas.mixed else gas.mass, apparatus.given[block]
+    for _ in range(_MOST_HITS):
         wait, target = next_target(apparatus, place, velocity, 0.0, time, duration - time)
         place = flown(place, velocity, apparatus.gravity, wait)
         velocity, time = plus(velocity, apparatus.gravity, wait), time + wait
@@ -118,28 +245,43 @@ def _trace(
         if is_free_piston(apparatus, target) and time > turn:
             schedule(course.parked, slot, time)
             break
-        if hits == 0:
-            stream[0] = branch(branch(key, slot), np.float64(turn).view(np.int64))  # type: ignore[arg-type]
-        mass, given = gas.table[MASS, at] if gas.mixed else gas.mass, apparatus.given[block]
-        velocity = strike(apparatus, target, place, velocity, mass, time, False, stream, given)
+        front = facing(apparatus, target, place, time)
+        surface, cut = apparatus.surfaces[front[0]], course.cutting[front[0]]
+        if surface.open:
+            _carry_out(gas, at, velocity, mass, 1.0, given[target])
+            _store(gas, 0, gas.axes, at, (np.nan, np.nan, np.nan))
+            return
+        diffuse, before, spun = accommodates(surface, stream), velocity, 0.0
+        velocity = leave(
+            apparatus, target, front, diffuse, before, mass, time, False, stream, given
+        )
+        if diffuse and gas.spin_row:
+            spin = thermal_spin(course.freedoms[species_at(gas, at)], surface.temperature, stream)
+            spun, gas.table[gas.spin_row, at] = gas.table[gas.spin_row, at] - spin, spin
+            given[front[0], ENERGY] += spun
+        if 0 <= cut.row < course.loads.shape[1]:
+            impulse = plus((0.0, 0.0, 0.0), plus(before, velocity, -1.0), mass)
+            # In the frame of a wall that slides.
+            mean = plus(plus(before, velocity, 1.0), (surface.vx, surface.vy, surface.vz), -2.0)
+            heat, loads = 0.5 * dot(impulse, mean) + spun, course.loads[block, cut.row]
+            note_hit(apparatus, cut, target, place, front[1], impulse, heat, loads)
     shift = whole_periods(apparatus.obstacles, place, 0.0)
+    _store(gas, gas.axes, gas.dimensions, at, velocity)
     for axis in range(3):
-        if axis < gas.dimensions:
+        if axis < gas.axes:
             side = face_at(apparatus.high_faces[axis], time)[0]
             gas.table[axis, at] = min(max(place[axis] - shift[axis], 0.0), side)
-            gas.table[gas.dimensions + axis, at] = velocity[axis]
-            if shift[axis] != 0.0:
+            if shift[axis] != 0.0 and len(course.crossings):
                 course.crossings[gas.labels[IDENTITY, at], axis] += round(shift[axis] / side)
 
 
 @inline
-def _vector(gas: Gas, row: int, at: np.uint64) -> Vector:
-    z = gas.table[row + 2, at] if gas.dimensions == 3 else 0.0
-    return gas.table[row, at], gas.table[row + 1, at], z
+def _vector(gas: Gas, row: int, rows: int, at: np.uint64) -> Vector:
+    return gas.table[row, at], gas.table[row + 1, at], gas.table[row + 2, at] if rows == 3 else 0.0
 
 
 @inline
-def _store(gas: Gas, row: int, at: np.uint64, vector: Vector) -> None:
+def _store(gas: Gas, row: int, rows: int, at: np.uint64, vector: Vector) -> None:
     gas.table[row, at], gas.table[row + 1, at] = vector[0], vector[1]
-    if gas.dimensions == 3:
+    if rows == 3:
         gas.table[row + 2, at] = vector[2]

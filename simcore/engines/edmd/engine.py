@@ -31,7 +31,7 @@ from simcore.engines.kernels.walls import wall_table
 from simcore.errors import JammedError
 from simcore.model.obstacles import Obstacle
 from simcore.model.state import Floats, State
-from simcore.model.surfaces import Piston, Wall
+from simcore.model.surfaces import Face
 from simcore.storage.checkpoints import Snapshot
 
 _EVENTS_PER_CALL = 400_000  # a fraction of a second, after which Python can see Ctrl-C
@@ -78,7 +78,7 @@ class EDMD(Engine):
         self,
         state: State,
         *,
-        walls: Mapping[str, Wall | Piston] | None = None,
+        walls: Mapping[str, Face] | None = None,
         gravity: Sequence[float] | None = None,
         restitution: float = 1.0,
         obstacles: Mapping[str, Obstacle] | None = None,

@@ -1,14 +1,14 @@
 """What a config needs to know of `EDMD`."""
 
 from simcore.engines.spec import NoOptions, Spec
-from simcore.model.features import Feature
+from simcore.model.features import STATISTICAL, Feature
 
 
 class _Spec(Spec[NoOptions]):
     class_name = "EDMD"
     label = "doubles"
     options = NoOptions
-    features = frozenset(Feature)
+    features = frozenset(Feature) - STATISTICAL
 
     def bytes_per_particle(self, options: NoOptions) -> float:
         return 600

@@ -18,13 +18,15 @@ from simcore.model.state import Floats, State
 from simcore.model.surfaces import Wall
 
 FIRST_OBSTACLE = len(FACES)  # among the surfaces, which start with the faces: 2 axis + side
-ENERGY, HITS, GUARDED = 3, 4, 5  # columns of `given`, after the momentum
+# The columns of `given`, after the momentum. Only an open face is given mass, less what enters.
+ENERGY, HITS, GUARDED, MASS, COLUMNS = range(3, 8)
 # The guards against inelastic collapse. A collision is elastic if a partner had another within
 # the time that it takes to travel this share of a diameter. Nor does a floor slow a particle below
 # this share of the speed of a fall through the box.
 GUARD = 1e-3
 
-SURFACE = np.dtype([(name, "f8") for name in ("temperature", "restitution", "vx", "vy", "vz")])
+_PROPERTIES = ("temperature", "accommodation", "restitution", "vx", "vy", "vz", "open")
+SURFACE = np.dtype([(name, "f8") for name in _PROPERTIES])
 # A high face is at position + velocity t + acceleration t^2 / 2. Only a piston has more than the
 # first, and only a free one has an inverse mass. An engine may note when that was last `struck`.
 HIGH_FACE = np.dtype(
@@ -54,7 +56,7 @@ class Apparatus(NamedTuple):
     surfaces: NDArray[Any]
     obstacles: Obstacles
     high_faces: NDArray[Any]  # by axis
-    given: Floats  # [block, surface, (momentum..., ENERGY, HITS, GUARDED)]
+    given: Floats  # [block, surface, (momentum..., ENERGY, HITS, GUARDED, MASS)]
     losses: NDArray[Any]  # one record, for the pairs of an event-driven engine
     last_contact: Floats  # by particle, if hard and inelastic: when it last collided
 
@@ -91,10 +93,11 @@ def new_apparatus(
 ) -> Apparatus:
     gravity, shapes = triple(setup.gravity or (0, 0)), tuple(setup.obstacles.values())
     faces = [wall if isinstance(wall := setup.walls.get(name), Wall) else Wall() for name in FACES]
-    surfaces = [
-        (wall.temperature or 0.0, wall.restitution, *triple(wall.velocity or (0, 0)))
-        for wall in (*faces, *(shape.surface for shape in shapes))
-    ]
+    surfaces = np.zeros(len(faces) + len(shapes), SURFACE)
+    for number, wall in enumerate((*faces, *(shape.surface for shape in shapes))):
+        laws = wall.temperature or 0.0, wall.accommodation, wall.restitution
+        surfaces[number] = (*laws, *triple(wall.velocity or (0, 0)), False)
+    surfaces["open"][:FIRST_OBSTACLE] = [name in setup.reservoirs for name in FACES]
     high_faces = np.zeros(len(periodic), HIGH_FACE)
     high_faces["position"] = gauge.box
     for axis, piston in setup.pistons.items():
@@ -110,10 +113,10 @@ def new_apparatus(
         restitution=setup.restitution,
         contact_time=gauge.contact_time,
         fall_speed=gauge.fall_speed,
-        surfaces=np.array(surfaces, SURFACE),
+        surfaces=surfaces,
         obstacles=list_obstacles(shapes, tuple(gauge.box), periodic, gauge.radius),
         high_faces=high_faces,
-        given=np.zeros((blocks, len(surfaces), GUARDED + 1)),
+        given=np.zeros((blocks, len(surfaces), COLUMNS)),
         losses=np.zeros(1, LOSSES),
         last_contact=np.full(particles if gauge.radius and setup.inelastic else 0, -np.inf),
     )

@@ -128,6 +128,17 @@ def load_acquire(_: Any, array: Any, index: Any) -> Any:
 
 
 @instruction
+def add_atomically(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """Add to an int64 that other threads add to as well. Their order cannot change the sum."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = address_of(context, builder, array, args[0], args[1], ir.IntType(64))
+        builder.atomic_rmw("add", address, args[2], "monotonic")
+
+    return types.none(array, types.int64, types.int64), generate
+
+
+@instruction
 def exchange(_: Any, array: Any, index: Any, value: Any) -> Any:
     """Write an int64 and return the one before it, with no other thread coming in between."""
 

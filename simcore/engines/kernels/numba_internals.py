@@ -80,9 +80,12 @@ def compile_piece(function: Any) -> Any:
         "no_cpython_wrapper": True,
         "pipeline_class": _PieceCompiler,
     }
-    dispatcher = numba.njit(forceinline=True, **options)(function)
+    return _without_literals(numba.njit(forceinline=True, **options)(function))
+
+
+def _without_literals(dispatcher: Any) -> Any:
+    """One version serves every constant that it is called with."""
     if hasattr(dispatcher, "py_func"):  # not so under NUMBA_DISABLE_JIT
-        # One version serves every constant that it is called with.
         template = dispatcher.get_call_template
         dispatcher.get_call_template = lambda kinds, named: template(
             tuple(map(types.unliteral, kinds)), named
@@ -95,7 +98,7 @@ def compile_kernel(function: Any, folder: Path) -> Any:
     dispatcher = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **OPTIONS)(function)
     if hasattr(dispatcher, "py_func"):
         dispatcher._cache = _Store(folder, function)
-    return dispatcher
+    return _without_literals(dispatcher)
 
 
 def target_features() -> str:

@@ -15,7 +15,7 @@ from simcore.engines.kernels.contact import time_to_part
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.vectors import Vector, dot, flown, plus
 from simcore.model.obstacles import Circle, Obstacle
-from simcore.model.shapes import POINT_RADIUS, Parts, cells_near, parts_of
+from simcore.model.shapes import Parts, cells_near, parts_of, point_radius
 from simcore.model.state import Floats
 
 NO_PART = -1
@@ -48,7 +48,7 @@ def list_obstacles(
     radius: float,
 ) -> Obstacles:
     """For particles up to `radius`. Nobody may change the result."""
-    box, least = np.array(sides), POINT_RADIUS * max(sides)
+    box, least = np.array(sides), point_radius(sides)
     deep = any(isinstance(shape, Circle) and len(shape.centre) == 3 for shape in shapes)
     spanned, touch = box[: 2 + deep], max(radius, least) + least
     pieces = sum(1 if isinstance(shape, Circle) else 2 * len(shape.points) for shape in shapes)

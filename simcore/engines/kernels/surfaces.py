@@ -5,6 +5,7 @@ the time on the clock of the high faces.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,7 @@ from simcore.engines.kernels.apparatus import (
 from simcore.engines.kernels.contact import time_to_plane
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.obstacles import NO_PART, next_part, normal_of
-from simcore.engines.kernels.random import normal, rayleigh
+from simcore.engines.kernels.random import normal, rayleigh, uniform
 from simcore.engines.kernels.vectors import Vector, dot, plus
 from simcore.model.state import Floats
 
@@ -84,9 +85,36 @@ def strike(
     given: Floats,
 ) -> Vector:
     """The velocity with which a particle leaves `target`. `given` counts what that receives."""
-    number, outward, speed, pull = _facing(apparatus, target, place, now)
+    front = facing(apparatus, target, place, now)
+    diffuse = accommodates(apparatus.surfaces[front[0]], stream)
+    return leave(apparatus, target, front, diffuse, velocity, mass, now, guarded, stream, given)
+
+
+@inline
+def accommodates(surface: Any, stream: NDArray[np.uint64]) -> bool:
+    """Whether this hit is a diffuse one."""
+    if surface.temperature == 0.0:
+        return False
+    return bool(surface.accommodation == 1.0 or uniform(stream) < surface.accommodation)
+
+
+@inline
+def leave(
+    apparatus: Apparatus,
+    target: int,
+    front: tuple[int, Vector, float, float],
+    diffuse: bool,
+    velocity: Vector,
+    mass: float,
+    now: float,
+    guarded: bool,
+    stream: NDArray[np.uint64],
+    given: Floats,
+) -> Vector:
+    """The rest of `strike`, for a caller that needs to know its first two answers."""
+    number, outward, speed, pull = front
     surface = apparatus.surfaces[number]
-    if surface.temperature > 0.0:
+    if diffuse:
         sliding = surface.vx, surface.vy, surface.vz
         emitted = _emitted(apparatus.dimensions, outward, stream)
         leaving = plus(sliding, emitted, math.sqrt(surface.temperature / mass))
@@ -118,7 +146,7 @@ def strike(
 
 
 @inline
-def _facing(
+def facing(
     apparatus: Apparatus, target: int, place: Vector, now: float
 ) -> tuple[int, Vector, float, float]:
     """The surface's number, its normal into the gas, and its speed along that. Last, the

@@ -26,7 +26,7 @@ from simcore.engines.lattice.world import (
 from simcore.errors import JammedError
 from simcore.model.obstacles import Obstacle
 from simcore.model.state import Floats, State, describe_row
-from simcore.model.surfaces import Piston, Wall
+from simcore.model.surfaces import Face
 from simcore.storage.checkpoints import Snapshot
 
 _WORK_PER_BATCH = 5_000_000  # pairs examined between two chances for Ctrl-C
@@ -58,7 +58,7 @@ class Lattice(Engine):
         *,
         position_bits: int = 60,
         velocity_bits: int = 28,
-        walls: Mapping[str, Wall | Piston] | None = None,
+        walls: Mapping[str, Face] | None = None,
         gravity: Sequence[float] | None = None,
         restitution: float = 1.0,
         obstacles: Mapping[str, Obstacle] | None = None,

@@ -16,6 +16,8 @@ class Keys(SteadyPoint):
         "The time between calls of `observe`. By default 2 collision times."
     )
 
+    takes_real_gases = True
+
     def _sample_time(self, scales: Scales) -> float:
         return self.sample_time or tidy(2 * scales.collision_time)
 

@@ -8,14 +8,18 @@ import numpy as np
 import pandas as pd
 
 from simcore.measure.results import RunTables, StudyTables, with_errors
-from simcore.measure.statistics import batches, jackknife
-from simcore.measure.wording import about, few, measured, span
+from simcore.measure.statistics import Estimate, batches, jackknife
+from simcore.measure.wording import about, amount_in, few, measured, measured_in, span
 from simcore.model.state import Floats
 from simcore.studies._plates.keys import Plates
+from simcore.theory.equations_of_state import contact_value
+from simcore.theory.molecules import mean_mass, viscosity
+from simcore.theory.transport import enskog
 
 _PROFILES = ("density_ratio", "velocity_ratio", "temperature_ratio")
 _COUNTS = ("candidates", "acceptances", "majorant_overruns", "repeated_pairs")
 _WEAK_DRIVE = 0.2  # up to this, the linearised equation is good to 1%
+_FLUID = 0.1  # the Knudsen number up to which the middle of the gap is clear of the plates' layers
 
 
 class Flow(NamedTuple):
@@ -28,6 +32,7 @@ class Flow(NamedTuple):
     profile: str  # the profile in which they differ
     plates_apart: float  # their difference in that profile, per unit of the drive
     lag: str  # the column of how far the gas falls short of them
+    coefficient: str  # the column of the flux over the gradient
 
     @property
     def ratio(self) -> str:
@@ -40,15 +45,26 @@ class Flow(NamedTuple):
     @property
     def shown(self) -> list[str]:
         diagnostics = ["repeated_share", "mean_partner_distance"]
-        return [self.ratio, self.reference, self.lag, self.flux, "wall_pressure", *diagnostics]
+        fluid = [self.coefficient, f"{self.coefficient}_theory"]
+        return [
+            self.ratio,
+            self.reference,
+            self.lag,
+            *fluid,
+            self.flux,
+            "wall_pressure",
+            *diagnostics,
+        ]
 
     def summarise(self, run: RunTables[Plates]) -> dict[str, Any]:
         point = run.point
         results = run.means(self.ratio, "wall_pressure")
         scale = point.collisionless()
         flux = scale * results[self.ratio], scale * results[f"{self.ratio}_error"]
-        sums = run["slabs"][["count", "momentum", "kinetic_energy"]].to_numpy()
-        sums = sums.reshape(-1, point.bins, 3)
+        slabs = run["slabs"]
+        slabs["mass"] = slabs.get("mass", mean_mass(point.molecules()) * slabs["count"])
+        sums = slabs[["count", "mass", "momentum", "kinetic_energy"]].to_numpy()
+        sums = sums.reshape(-1, point.bins, 4)
         height = (np.arange(point.bins) + 0.5) / point.bins
         # The Knudsen layers bend the profile near the plates, so its slope comes from the middle.
         lever = np.where(np.abs(height - 0.5) < 0.25, height - 0.5, 0.0)
@@ -63,17 +79,40 @@ class Flow(NamedTuple):
 
         values, errors = jackknife(sums, lambda mean: _profiles(point, mean))
         columns = dict(zip(_PROFILES, zip(values, errors, strict=True), strict=True))
+        lagging, middle = jackknife(sums, lag), values[:, np.abs(height - 0.5) < 0.25]
         return {
             **results,
             self.reference: self._reference(point),
-            **with_errors(**{self.flux: flux, self.lag: jackknife(sums, lag)}),
+            **with_errors(**{self.flux: flux, self.lag: lagging}),
+            **self._coefficient(run, flux, lagging, middle),
             **({} if run.scales.hard else _diagnostics(run)),
             "profiles": pd.DataFrame({"height": height, **with_errors(**columns)}),
         }
 
+    def _coefficient(
+        self, run: RunTables[Plates], flux: tuple[float, float], lag: Estimate, middle: Floats
+    ) -> dict[str, Any]:
+        """The flux over the gradient in the `middle` half of the gap, beside the theory there."""
+        point, name = run.point, self.coefficient
+        channel = point.channel()
+        packing = channel.packing_fraction * point.hard
+        crowding = (
+            contact_value(packing, point.dimensions, run.scales.rough_compressibility)
+            if packing
+            else 1
+        )
+        if point.knudsen > _FLUID * crowding or not lag.value < 1 - 5 * lag.error:
+            return dict.fromkeys((name, f"{name}_error", f"{name}_theory"), math.nan)
+        unit = point.speed if self.profile == "velocity_ratio" else point.temperature
+        difference = unit * self.plates_apart * getattr(point, self.drive)
+        value = flux[0] * channel.gap / (difference * (1 - lag.value))
+        error = value * math.hypot(flux[1] / flux[0], lag.error / (1 - lag.value))
+        density, _, warmth = middle.mean(axis=1)
+        theory = _theory(point, packing * density, point.heat * warmth)[name]
+        return {name: value, f"{name}_error": error, f"{name}_theory": theory}
+
     def _reference(self, point: Plates) -> float:
-        hard_spheres = (point.dimensions, point.omega, point.alpha) == (3, 0.5, 1)
-        if hard_spheres and getattr(point, self.drive) <= _WEAK_DRIVE:
+        if point.dimensions == 3 and _is_hard(point) and getattr(point, self.drive) <= _WEAK_DRIVE:
             return self.references.get(point.knudsen, math.nan)
         return math.nan
 
@@ -111,10 +150,21 @@ class Flow(NamedTuple):
                 + f", and {beyond} of {len(fit)} over 1% plus three errors" * bool(beyond)
                 + "."
             )
+        sentences += few(
+            [
+                about(study.name_of(row), self._in_the_middle(row))
+                for row in summary.dropna(subset=self.coefficient).to_dict("records")
+            ]
+        )
         if "engine" in study.swept:
             sentences += self._engines_compared(study)
         precision = (summary[f"{self.ratio}_error"] / summary[self.ratio].abs()).max()
         return [*sentences, f"No {self.words} has a standard error above {precision:.2%}."]
+
+    def _in_the_middle(self, row: dict[str, Any]) -> str:
+        name, theory = self.coefficient, row[f"{self.coefficient}_theory"]
+        beside = f"; kinetic theory gives {amount_in(row, name, theory)}" * math.isfinite(theory)
+        return f"the {name} in the middle of the gap is {measured_in(row, name)}{beside}."
 
     def _curve(self, rows: pd.DataFrame, along: str) -> str:
         along = along if rows[along].notna().all() else "knudsen"  # hard particles have no cells
@@ -150,12 +200,29 @@ def resolution_key(study: StudyTables) -> str | None:
 
 def _profiles(point: Plates, sums: Floats) -> Floats:
     """Density, velocity and temperature over n, sqrt(2 T / m) and T, from mean sums per slab."""
-    count, momentum, energy = sums.T
-    occupied = np.where(count > 0, count, np.nan)
-    velocity = momentum / (point.mass * occupied)
-    temperature = (2 * energy - momentum * velocity) / (point.dimensions * occupied)
-    speed = math.sqrt(2 * point.temperature / point.mass)
-    return np.array([count / count.mean(), velocity / speed, temperature / point.temperature])
+    count, mass, momentum, energy = sums.T
+    occupied = np.where(count > 0, 1.0, np.nan)
+    velocity = momentum / (mass * occupied)
+    temperature = (2 * energy - momentum * velocity) / (point.dimensions * count * occupied)
+    return np.array([count / count.mean(), velocity / point.speed, temperature / point.heat])
+
+
+def _is_hard(point: Plates) -> bool:
+    """Whether the gas is of equal, hard particles."""
+    first, *others = {each._replace(share=1) for each in point.molecules()}
+    return not others and (first.omega, first.alpha, first.rotational_freedom) == (0.5, 1, 0)
+
+
+def _theory(point: Plates, packing: float, temperature: float) -> dict[str, float]:
+    """There is no conductivity here for a mixture, or for molecules that rotate."""
+    first, *others = gas = point.molecules()
+    if _is_hard(point):
+        found = enskog(packing, point.dimensions, first.radius, temperature, first.mass)[1:]
+    else:
+        thickness = viscosity(gas, temperature) if point.dimensions == 3 else math.nan
+        simple = not (others or first.rotational_freedom)
+        found = thickness, 15 / 4 * thickness / first.mass if simple else math.nan
+    return {"viscosity": found[0], "conductivity": point.boltzmann * found[1]}
 
 
 def _diagnostics(run: RunTables[Plates]) -> dict[str, Any]:

@@ -7,19 +7,20 @@ from typing import Any, ClassVar, NamedTuple, Self
 from pydantic import Field
 
 from simcore import limits
+from simcore.config.amount import density_of, packing_of, require_gas
 from simcore.config.point import EngineName
 from simcore.config.steady import SteadyPoint
 from simcore.errors import RecipeError
 from simcore.measure.start import Arguments, Start
-from simcore.model.geometry import ball_volume
 from simcore.model.setup import Setup
 from simcore.model.surfaces import Wall
 from simcore.model.values import Count, Positive
-from simcore.theory import kinetic
+from simcore.theory.molecules import mean_free_path, mean_mass
 from simcore.theory.scales import Scales
 
 _ERROR = 0.004  # aimed at, so that the estimate of it, which scatters, stays below 0.5%
 _DILUTE = 0.005  # a packing fraction at which the size of the particles matters by under 1%
+_PRESSURE = 1.0  # Pa
 _CELLS_PER_FREE_PATH = 10  # which raise the viscosity by 0.1%
 _FEWEST_CELLS = 12
 _PER_CELL = 40
@@ -58,7 +59,8 @@ class Plates(SteadyPoint):
         None,
         lt=1,
         description="That of the real gas in the gap. It sets the mean free path, and so the gap. "
-        f"By default {_DILUTE}, divided by `knudsen` where that is above 1.",
+        f"By default {_DILUTE}, divided by `knudsen` where that is above 1; or, of a substance, "
+        f"that at {_PRESSURE:g} Pa. `number_density` or `initial_pressure` may stand for it.",
     )
     cells_per_free_path: Positive | None = Field(
         None,
@@ -75,6 +77,7 @@ class Plates(SteadyPoint):
 
     budget: ClassVar[float] = math.inf
     general_kind = "flow"
+    takes_real_gases = True
     own_gas_keys: ClassVar[tuple[str, ...]] = ("knudsen",)
     refused: ClassVar[dict[str, str]] = {
         key: f"cannot be chosen between plates: {reason}"
@@ -85,7 +88,7 @@ class Plates(SteadyPoint):
             "walls": "the plates are the only walls, and have keys of their own",
             "file": "the gas is made to fit `knudsen`",
             "region": "the gas fills the gap",
-            "species": "the Knudsen number and the ratios are defined for equal particles",
+            "stream": "the plates alone move the gas",
             "weight": "it follows from `knudsen`",
             "cell_size": "use `cells_per_free_path`",
         }.items()
@@ -106,7 +109,17 @@ class Plates(SteadyPoint):
         return Setup.of(scales.periodic, walls, rest.gravity, rest.restitution, rest.obstacles)
 
     @property
-    def number_density(self) -> float:
+    def heat(self) -> float:
+        """The temperature, as an energy."""
+        return self.boltzmann * self.temperature
+
+    @property
+    def speed(self) -> float:
+        """The most probable, for a particle of the mean mass."""
+        return math.sqrt(2 * self.heat / mean_mass(self.molecules()))
+
+    @property
+    def whole_density(self) -> float:
         """That of all the particles, which is a little above the density that each one meets."""
         return self.channel().density * self.particles / (self.particles - 1)
 
@@ -122,9 +135,10 @@ class Plates(SteadyPoint):
         return self.spec.hard
 
     def channel(self) -> Channel:
-        packing = self.packing_fraction or _DILUTE / max(self.knudsen, 1)
-        density = packing / ball_volume(self.radius, self.dimensions)
-        free_path = kinetic.mean_free_path(density, self.radius, self.dimensions)
+        gas, packing = self.molecules(), self.packing_fraction
+        assert packing is not None
+        density = packing / packing_of(self, 1.0)
+        free_path = mean_free_path(gas, density, self.heat, self.dimensions)
         return Channel(packing, density, free_path, free_path / self.knudsen)
 
     def cells(self) -> int:
@@ -135,8 +149,20 @@ class Plates(SteadyPoint):
             raise RecipeError(key, f"gives cells past the limit of {limits.CELLS:,}")
         return max(round(wanted), 1 if self.cells_per_free_path else _FEWEST_CELLS)
 
+    def choose_amount(self) -> None:
+        key, density = density_of(self)
+        if density and self.packing_fraction:
+            raise RecipeError(key, "give this or `packing_fraction`, not both")
+        if self.real and not self.packing_fraction:
+            density = density or _PRESSURE / self.heat
+        packing = require_gas(self, key, packing_of(self, density)) if density else None
+        self.packing_fraction = self.packing_fraction or packing or _DILUTE / max(self.knudsen, 1)
+
     def normalise(self) -> None:
-        self.packing_fraction = self.channel().packing_fraction
+        if self.species and self.hard:
+            raise RecipeError("species", "between plates, a mixture needs `engine: dsmc`")
+        if any(part.region for part in (self.species or {}).values()):
+            raise RecipeError("species", "between plates, every species fills the gap")
         super().normalise()
         if self.hard:
             for key in _DSMC_KEYS:
@@ -209,7 +235,7 @@ class Plates(SteadyPoint):
     @property
     def crossing_time(self) -> float:
         """The gap over the most probable speed."""
-        return self.channel().gap / math.sqrt(2 * self.temperature / self.mass)
+        return self.channel().gap / self.speed
 
     def cost(self, scales: Scales) -> float:
         per_collision = self.spec.seconds_per_collision(self, self.particles)
@@ -237,7 +263,7 @@ class Plates(SteadyPoint):
             "packing_fraction": channel.packing_fraction,
             "gap": channel.gap,
             "mean_free_path": channel.free_path,
-            "number_density": self.number_density,
+            "number_density": self.whole_density,
             f"{self.flux}_collisionless": self.collisionless(),
         }
         if self.hard:

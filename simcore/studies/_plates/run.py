@@ -23,7 +23,7 @@ _SAMPLES = 4  # of the profiles, per block at most
 def run_plates(
     job: Job[Plates],
     received: Callable[[Engine], Floats],
-    carried: Callable[[State], Floats],
+    carried: Callable[[Any, State], Floats],
 ) -> None:
     """Measure the flux of a quantity that each plate has `received` and each particle `carried`.
 
@@ -37,7 +37,7 @@ def run_plates(
     def totals(sim: Engine) -> Values:
         state, (low, high) = _in_gap(sim.state, gap), received(sim)
         # What is on its way to the plates: at each impact it falls by what the flux counts.
-        under_way = scales.weight * carried(state) @ (0.5 - state.positions[:, ACROSS] / gap)
+        under_way = scales.weight * carried(sim, state) @ (0.5 - state.positions[:, ACROSS] / gap)
         return {
             f"{flux}_ratio": (low - high) / (2 * area * collisionless),
             f"{flux}_ratio_swing": -under_way / (area * collisionless),
@@ -52,6 +52,7 @@ def run_plates(
             "count": sums.count,
             "momentum": sums.momentum[:, 0],
             "kinetic_energy": sums.kinetic_energy,
+            **({} if scales.equal else {"mass": sums.mass}),
         }
 
     def observe(sim: Engine, duration: Fraction) -> Values:
@@ -62,7 +63,7 @@ def run_plates(
 
     options: dict[str, Any] = {"pair_diagnostics": True} if point.pair_diagnostics else {}
     steady = measure(job, observe, **options)
-    sums = {name: batches(steady[name]) for name in ("count", "momentum", "kinetic_energy")}
+    sums = {name: batches(steady[name]) for name in steady if steady[name].ndim == 3}
     replicate, batch, slab = np.indices(sums["count"].shape)
     job.write("slabs", replicate=replicate, batch=batch, slab=slab, **sums)
 

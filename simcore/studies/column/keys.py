@@ -41,6 +41,7 @@ class Keys(keys.Keys):
         ("walls", "restitution", "obstacles"), "a column is in equilibrium: use `kind: flow`"
     ) | {"file": "the column is made from its keys: use `kind: flow`"}
     own_gas_keys: ClassVar[tuple[str, ...]] = ("width",)
+    takes_real_gases = False
 
     def given_walls(self) -> dict[str, WallKeys]:
         return (

@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from simcore.measure.fields import COUNT, MASS, Batches
+from simcore.engines.kernels.moments import COUNT, MASS
+from simcore.measure.gathering import Batches
 from simcore.measure.job import Job
 from simcore.measure.journal import Values
 from simcore.model.state import Floats

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from simcore import limits
-from simcore.config.point import Velocities
+from simcore.config.gas import Velocities
 from simcore.config.steady import tidy
 from simcore.errors import RecipeError
 from simcore.measure.start import Start
@@ -41,6 +41,7 @@ class Keys(keys.Keys):
     frames: Count = Field(21, ge=2, le=limits.FRAMES, description="Evenly spaced measuring times.")
     film_frames: keys.FilmFrames = 0
 
+    takes_real_gases = False
     refused: ClassVar[dict[str, str]] = {
         **dict.fromkeys(("walls", "gravity", "restitution", "obstacles"), _INSULATED),
         "duration": "it is that of the stroke, so set `piston_speed`",

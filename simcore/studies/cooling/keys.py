@@ -43,6 +43,7 @@ class Keys(keys.Keys):
     )
     film_frames: keys.FilmFrames = 0
 
+    takes_real_gases = False
     refused: ClassVar[dict[str, str]] = dict.fromkeys(
         ("walls", "gravity", "obstacles"), "Haff's law is for a free gas: use `kind: transient`"
     )

@@ -11,6 +11,7 @@ FLOW = Flow(
     profile="velocity_ratio",
     plates_apart=2.0,
     lag="slip",
+    coefficient="viscosity",
 )
 SHOWN = FLOW.shown
 summarise, fit, answer = FLOW.summarise, FLOW.fit, FLOW.answer

@@ -23,15 +23,17 @@ class Keys(Plates):
     watched = ("stress_ratio",)
 
     def _speed(self) -> float:
-        return self.plate_speed * math.sqrt(2 * self.temperature / self.mass)
+        return self.plate_speed * self.speed
 
     def plates(self) -> tuple[Wall, Wall]:
         low, high = ((sign * self._speed(), 0.0, 0.0)[: self.dimensions] for sign in (-1, 1))
-        return Wall(self.temperature, low), Wall(self.temperature, high)
+        return Wall(self.heat, low), Wall(self.heat, high)
 
     def collisionless(self) -> float:
-        return kinetic.collisionless_stress(
-            self.number_density, self._speed(), self.temperature, self.mass
+        density, speed = self.whole_density, self._speed()
+        return math.fsum(
+            kinetic.collisionless_stress(each.share * density, speed, self.heat, each.mass)
+            for each in self.molecules()
         )
 
     def noise(self) -> float:

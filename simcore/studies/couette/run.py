@@ -9,5 +9,5 @@ def run(job: Job[Keys]) -> None:
     run_plates(
         job,
         received=lambda sim: sim.wall_momentum[ACROSS, :, 0],
-        carried=lambda state: state.mass * state.velocities[:, 0],
+        carried=lambda _, state: state.mass * state.velocities[:, 0],
     )

@@ -1,60 +1,96 @@
 """The mean loads on the surfaces, and the state of the gas."""
 
+import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from simcore.measure import resolution
 from simcore.measure.results import RunTables, StudyTables, with_errors
 from simcore.measure.standard import results_among
 from simcore.measure.statistics import Estimate, estimate
-from simcore.measure.wording import about, few, guard_warning, measured, measured_in
+from simcore.measure.wording import about, few, guard_warning, measured_in
 from simcore.model.geometry import AXES
 from simcore.model.setup import FACES
+from simcore.studies.flow.bodies import bodies_in, wind
 from simcore.studies.flow.keys import Keys
+from simcore.theory.molecules import mean_mass
 
 SHOWN: list[str] | None = None
-_MOST_SAID = 4
+_MOST_SAID = 3  # sentences about one point
+# What the gas stores of each kind of load. A force has only its own component.
+_STORES = {"heat_": ("energy",), "mass_flow_": ("mass",), "drag_": AXES, "lift_": AXES}
 
 
 def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     columns = list(run["blocks"])
     names = results_among(columns)
     loads = {
-        name: _load(run, name, columns) for name in names if name.startswith(("force_", "heat_"))
+        name: _load(run, name, columns) for name in names if name.startswith(("force_", *_STORES))
     }
     means = run.means(*(name for name in names if name not in loads))
     pairs = run.scales.particles / 2 * run.results["measured_time"] * run.point.replicates
-    guarded = guard_warning(pairs * means["guarded_rate"], pairs * means["collision_rate"])
-    return means | with_errors(**loads) | guarded
+    found = guard_warning(pairs * means["guarded_rate"], pairs * means["collision_rate"])
+    if not run.scales.hard:
+        found = resolution.resolution(run, run["fields"].query("species == ''")) | found
+    return _coefficients(run, loads) | means | with_errors(**loads) | found
 
 
 def _load(run: RunTables[Keys], name: str, columns: list[str]) -> Estimate:
     """Its swing is the part that goes with the changes of what the gas has stored."""
-    series, quantity = run.steady(name), "energy" if name.startswith("heat_") else name[-1]
-    stores = [run.steady(each) for each in columns if each.startswith(f"stored_{quantity}_")]
+    series = run.steady(name)
     if not series.any():
         return Estimate(0.0, 0.0)
-    design = np.column_stack([each.ravel() for each in stores])
+    kinds = next((_STORES[start] for start in _STORES if name.startswith(start)), name[-1])
+    starts = tuple(f"stored_{kind}_" for kind in kinds)
+    design = np.column_stack([run.steady(it).ravel() for it in columns if it.startswith(starts)])
     shares = np.linalg.lstsq(design, (series - series.mean()).ravel(), rcond=1e-9)[0]
     return estimate(series, (design @ shares).reshape(series.shape))
+
+
+def _coefficients(run: RunTables[Keys], loads: dict[str, Estimate]) -> dict[str, Any]:
+    velocity, density = wind(run.setup)
+    pressure = density * mean_mass(run.point.molecules()) * math.hypot(*velocity) ** 2 / 2
+    found = {}
+    for name, body in bodies_in(run.setup, run.scales).items():
+        force = pressure * (run.point.reference_area or body.area)
+        for kind in body.directions:
+            found[f"{kind}_coefficient_{name}"] = tuple(
+                it / force for it in loads[f"{kind}_{name}"]
+            )
+    return with_errors(**found)
+
+
+def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
+    return resolution.extrapolated(study, study.summary["target"])
 
 
 def answer(study: StudyTables) -> list[str]:
     sentences = []
     for row in study.summary.to_dict("records"):
-        text = f"the gas has a temperature of {measured_in(row, 'gas_temperature')}"
-        for axis in AXES:
-            if _clear(row, f"velocity_{axis}"):
-                text += f", and flows along {axis} at {measured_in(row, f'velocity_{axis}')}"
-        if "volume" in row and np.isfinite(row["volume"]):
-            text += f", in a volume of {measured_in(row, 'volume')}"
-        surfaces = [
-            name.removeprefix("heat_") for name in study.measured if name.startswith("heat_")
+        bodies, surfaces = (_named(study, start) for start in ("drag_coefficient_", "heat_"))
+        surfaces.sort(
+            key=lambda it: (
+                f"_{it}" not in row["target"],
+                it in FACES,
+                not _clear(row, f"heat_{it}"),
+            )
+        )
+        said = [
+            *(_drag(row, name) for name in bodies if pd.notna(row[f"drag_{name}"])),
+            *([] if bodies else _flows(row, _named(study, "mass_flow_"))),
+            *([] if pd.notna(row.get("simulated_particles")) else [_gas(row)]),
+            *(_loads(row, name, name in bodies) for name in surfaces),
         ]
-        surfaces.sort(key=lambda name: (name in FACES, not _clear(row, f"heat_{name}")))
-        loads = [said for name in surfaces if (said := _loads(row, name))][:_MOST_SAID]
-        sentences.append(about(study.name_of(row), " ".join([f"{text}.", *loads])))
-    return few(sentences)
+        text = " ".join(list(filter(None, said))[:_MOST_SAID]) or _gas(row)
+        sentences.append(about(study.name_of(row), text[0].lower() + text[1:]))
+    limits = few(resolution.convergence_in_words(study))
+    return [*limits, *few(sentences), *resolution.resolution_in_words(study)]
+
+
+def _named(study: StudyTables, start: str) -> list[str]:
+    return [name.removeprefix(start) for name in study.measured if name.startswith(start)]
 
 
 def _clear(row: dict[str, Any], name: str) -> bool:
@@ -62,17 +98,55 @@ def _clear(row: dict[str, Any], name: str) -> bool:
     return name in row and abs(row[name]) > 3 * row[f"{name}_error"]
 
 
-def _loads(row: dict[str, Any], name: str) -> str:
+def _size_of(row: dict[str, Any], name: str) -> str:
+    return measured_in(row | {name: abs(row[name])}, name)
+
+
+def _gas(row: dict[str, Any]) -> str:
+    text = f"The gas has a temperature of {measured_in(row, 'gas_temperature')}"
+    for axis in AXES:
+        if _clear(row, f"velocity_{axis}"):
+            text += f", and flows along {axis} at {measured_in(row, f'velocity_{axis}')}"
+    if "volume" in row and np.isfinite(row["volume"]):
+        text += f", in a volume of {measured_in(row, 'volume')}"
+    return f"{text}."
+
+
+def _drag(row: dict[str, Any], name: str) -> str:
+    parts = [
+        f"a {kind} of {measured_in(row, f'{kind}_{name}')} "
+        f"(coefficient {measured_in(row, f'{kind}_coefficient_{name}')})"
+        for kind in ("drag", "lift")
+        if kind == "drag" or _clear(row, f"lift_{name}")
+    ]
+    return f"The whole of {name} has {', and '.join(parts)}."
+
+
+def _flows(row: dict[str, Any], faces: list[str]) -> list[str]:
+    parts = [
+        f"{'out' if row[name] > 0 else 'in'} through {face} at {_size_of(row, name)}"
+        for face in faces
+        if _clear(row, name := f"mass_flow_{face}")
+    ]
+    return [f"Mass flows {', and '.join(parts)}."] * bool(parts)
+
+
+def _loads(row: dict[str, Any], name: str, has_drag: bool) -> str:
+    streamed = pd.notna(row.get("simulated_particles")) and name in FACES
     forces = [
         f"{measured_in(row, column)} along {axis}"
         for axis in AXES
-        if _clear(row, column := f"force_{name}_{axis}")
+        if _clear(row, column := f"force_{name}_{axis}") and not has_drag
+        if not (streamed and name.startswith(axis))
     ]
     parts = [f"feels a force of {' and '.join(forces)}"] * bool(forces)
     if _clear(row, heat := f"heat_{name}"):
-        rate = measured(abs(row[heat]), row[f"{heat}_error"])
-        parts.append(f"{'takes' if row[heat] > 0 else 'gives'} heat at a rate of {rate}")
-    elif not forces and name not in FACES and np.isfinite(row[heat]):
+        parts.append(
+            f"{'takes' if row[heat] > 0 else 'gives'} heat at a rate of {_size_of(row, heat)}"
+        )
+    elif not (forces or has_drag or name in FACES) and np.isfinite(row[heat]):
         parts.append("has no force or heat that differs from 0 by three errors")
-    what = "wall" if name in FACES else "obstacle"
-    return f"The {what} {name} {', and '.join(parts)}." if parts else ""
+    what = f"wall {name}" if name in FACES else f"obstacle {name}"
+    if has_drag:
+        what = f"part of {name} that is in the box"
+    return f"The {what} {', and '.join(parts)}." if parts else ""

@@ -1,13 +1,15 @@
 """The keys of `kind: flow`."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, Self
 
 from pydantic import Field
 
 from simcore import limits
-from simcore.config.columns import require_distinct, shared_columns
+from simcore.config.columns import Column, require_distinct, shared_columns
 from simcore.config.mistakes import nearest
 from simcore.config.point import Output
 from simcore.config.steady import SteadyPoint, tidy
@@ -17,14 +19,20 @@ from simcore.measure.start import Start
 from simcore.model import values
 from simcore.model.geometry import AXES
 from simcore.model.obstacles import Circle
-from simcore.model.setup import FACES, Setup, original
-from simcore.model.values import Count, Derived, derived
+from simcore.model.setup import FACES, Setup
+from simcore.model.values import Count, Derived, Positive, derived
+from simcore.studies.flow.bodies import bodies_in, wind
 from simcore.theory.scales import Scales
 
-_CELLS = {1: 40, 2: 900, 3: 1728}  # by default, for so many axes that vary
+# By default, for so many axes that vary: the fewest cells, and the most for a large gas.
+_CELLS = {1: (40, 40), 2: (900, 12_000), 3: (1728, 27_000)}
+_PER_BIN = 20  # particles
 _POSITIONS = 1_000_000  # sampled in all
 _SAMPLE_SECONDS = 2e-7  # per particle
-_MOST_SUMS = 20 * limits.FIELD_CELLS  # cells, times species and replicates
+_STEP_SECONDS = 1.2e-8  # of DSMC, per particle
+_STEPS_PER_SAMPLE = 4
+_TRANSITS = 20  # of the box, at least, in DSMC's default duration
+_MOST_SUMS = 5 * limits.FIELD_CELLS  # cells, times species and replicates
 
 
 class Bins(values.Keys):
@@ -41,21 +49,34 @@ class Keys(SteadyPoint):
     bins: Count | Bins | None = Field(
         None,
         description="Cells of the fields along each axis that varies, or `{x: 30, y: 10}`. By "
-        "default 40 for a profile, and about 900 in all for a map.",
+        "default 40 for a profile, and 900 in all for a map, or more for a large gas.",
     )
     sample_time: Derived = derived(
-        "The time between samples of the fields. By default that of a free path, or of a diameter."
+        "The time between samples of the fields. By default that of a free path, or of a diameter; "
+        f"on `dsmc`, {_STEPS_PER_SAMPLE} steps."
     )
-    target: str = Field(
-        "gas_temperature",
-        description="The result that `target_error` is about, such as `heat_y_low`.",
+    target: str | None = Field(
+        None,
+        description="The result that `target_error` is about, such as `heat_y_low`. By default the "
+        "drag, the mass flow, the force on a sliding wall, the velocity, or `gas_temperature`.",
     )
+    reference_area: Positive | None = Field(
+        None, description="For the coefficients of drag and lift. By default from the body's size."
+    )
+
+    takes_real_gases = True
+    listed_if_set = (*SteadyPoint.listed_if_set, "reference_area")
+
+    def normalise(self) -> None:
+        super().normalise()
+        if "replicates" not in self.model_fields_set and self.particles >= 10_000:
+            self.replicates = 1  # each would have its own transient to sit through
 
     def start(self) -> Start:
         start = super().start()
         scales, setup = start.scales, self.setup(start.scales)
         _require_steady(setup)
-        require_distinct(shared_columns(start, setup))
+        require_distinct(columns := list(_results(start, setup)))
         cells = math.prod(self.grid(scales))
         if cells > limits.FIELD_CELLS:
             raise RecipeError("bins", f"gives cells past the limit of {limits.FIELD_CELLS:,}")
@@ -63,7 +84,7 @@ class Keys(SteadyPoint):
             raise RecipeError(
                 "bins", f"cells times species and replicates is past the limit of {_MOST_SUMS:,}"
             )
-        if self.target not in (known := _results(start, setup)):
+        if self.target not in (None, *(known := [name for name, _ in columns])):
             raise RecipeError(
                 "target", f"{self.target!r} is no result; {nearest(self.target, known)}"
             )
@@ -73,45 +94,95 @@ class Keys(SteadyPoint):
         if isinstance(self.bins, Bins):
             if self.bins.z > 1 and scales.dimensions == 2:
                 raise RecipeError("bins.z", "needs dimensions: 3")
+            if self.bins.z > 1 and scales.planar:
+                raise RecipeError("bins.z", "needs a `box` with a `z`: this flow is planar")
             return (self.bins.x, self.bins.y, self.bins.z)[: scales.dimensions]
         varying = _varying_axes(self.setup(scales), scales.periodic)
         room = math.prod(scales.box[axis] for axis in varying)
-        width = (room / _CELLS[len(varying)]) ** (1 / len(varying))
+        fewest, most = _CELLS[len(varying)]
+        held = _MOST_SUMS / (1.2 * self.replicates * len(self.species or "1"))
+        cells = min(max(scales.particles / _PER_BIN, fewest), most, held)
+        width = (room / cells) ** (1 / len(varying))
         counts = (self.bins or min(max(round(side / width), 2), 300) for side in scales.box)
         return tuple(count if axis in varying else 1 for axis, count in enumerate(counts))
 
     def standard(self, scales: Scales, measured: Sequence[str]) -> Standard:
         """What must be steady is the state of the gas. The forces then are too."""
         usual = super().standard(scales, measured)
-        state = ("gas_temperature", "centre_", "velocity_", "volume", "hit_rate_")
+        state = ("gas_", "centre_", "velocity_", "volume", "hit_rate_", "simulated_particles")
         others = [name for name in (usual.main, *usual.watched) if name.startswith(state)]
-        return usual._replace(main=self.target, watched=[it for it in others if it != self.target])
+        main = re.sub(r"^(drag|lift)_coefficient_", r"\1_", self._target(scales))
+        return usual._replace(main=main, watched=[it for it in others if it != main])
+
+    def _target(self, scales: Scales) -> str:
+        setup = self.setup(scales)
+        drags = (f"drag_{name}" for name in bodies_in(setup, scales))
+        flows = (f"mass_flow_{face}" for face in setup.reservoirs if not _is_even(setup))
+        forces = (
+            f"force_{AXES[axis]}_{('low', 'high')[side]}_{AXES[_largest(velocity)]}"
+            for axis, side, _, velocity in setup.diffuse_walls()
+            if any(velocity)
+        )
+        pull = [
+            part * wraps for part, wraps in zip(setup.gravity or (), scales.periodic, strict=False)
+        ]
+        drifts = [f"velocity_{AXES[_largest(pull)]}"] if any(pull) else []
+        return self.target or next(chain(drags, flows, forces, drifts), "gas_temperature")
 
     def pace(self, scales: Scales) -> Scales:
         """The scales of the part of the box that the gas fills."""
         return scales
 
+    def _resolution(self, scales: Scales) -> dict[str, Any]:
+        return self.spec.for_flow(self, scales, self.setup(scales))
+
     def _sample_time(self, scales: Scales) -> float:
+        if not scales.hard:
+            return self.sample_time or _STEPS_PER_SAMPLE * self._resolution(scales)["time_step"]
         pace = self.pace(scales)
-        moved = max(pace.collision_time, pace.hard * pace.diameter / pace.thermal_speed)
+        moved = max(pace.collision_time, pace.diameter / pace.thermal_speed)
         return self.sample_time or tidy(min(moved, pace.crossing_time / 4))
 
+    def _transit(self, scales: Scales) -> float:
+        """About how long a particle takes through the box."""
+        pace, speed = self.pace(scales), math.hypot(*wind(self.setup(scales))[0])
+        return max(pace.sides) / (pace.thermal_speed + speed)
+
     def cost(self, scales: Scales) -> float:
+        if not scales.hard:
+            return (scales.particles + 300) * _STEP_SECONDS / self._resolution(scales)["time_step"]
         sample = (scales.particles + 1500 + math.prod(self.grid(scales))) * _SAMPLE_SECONDS
         return 1.5 * super().cost(self.pace(scales)) + sample / self._sample_time(scales)
 
+    def bytes_per_particle(self) -> float:
+        return super().bytes_per_particle() + 600  # for the copies that a reading makes
+
     def wanted_time(self, scales: Scales) -> float:
         samples = min(_POSITIONS / scales.particles, 8000)
-        return max(samples * self._sample_time(scales), 200 * self.pace(scales).crossing_time)
+        return max(samples * self._sample_time(scales), 200 * self._transit(scales))
 
     def settling_time(self, scales: Scales) -> float:
+        """A supersonic stream sweeps the start away, except from a body's wake."""
+        setup, transit = self.setup(scales), self._transit(scales)
+        if math.hypot(*wind(setup)[0]) > 2 * scales.thermal_speed:
+            largest = max((body.size for body in bodies_in(setup, scales).values()), default=0.0)
+            return 4 * transit + 3 * largest / scales.thermal_speed
+        if self._is_sampled(scales):  # momentum and heat must diffuse across the box
+            return 15 * transit + transit**2 / scales.collision_time
         return super().settling_time(self.pace(scales))
 
     def shortest_time(self, scales: Scales) -> float:
+        if self._is_sampled(scales):
+            return _TRANSITS * self._transit(scales)
         return super().shortest_time(self.pace(scales))
 
+    def _is_sampled(self, scales: Scales) -> bool:
+        """Whether the particles only stand for a gas, whose flow sets the pace."""
+        return bool(scales.weight > 1 or self.real or self.setup(scales).reservoirs)
+
     def derive(self, scales: Scales) -> dict[str, Any]:
-        return super().derive(scales) | {"sample_time": self._sample_time(scales)}
+        own = {"sample_time": self._sample_time(scales), "target": self._target(scales)}
+        return super().derive(scales) | own | self._resolution(scales)
 
     def output(self, scales: Scales, settled: Self) -> Output:
         return Output(readings=256 * self.replicates, numbers=20 * math.prod(self.grid(scales)))
@@ -121,6 +192,10 @@ def _require_steady(setup: Setup) -> None:
     def refuse(key: str, reason: str) -> None:
         raise RecipeError(key, f"there is no steady state, as {reason}: use `kind: transient`")
 
+    if setup.reservoirs:
+        if not setup.feeds:
+            refuse("walls", "the gas escapes, and no face feeds the box")
+        return
     for axis, piston in setup.pistons.items():
         key = f"walls.{AXES[axis]}_high.piston"
         weight = (piston.mass or 0.0) * (setup.gravity[axis] if setup.gravity else 0.0)
@@ -148,19 +223,23 @@ def _varying_axes(setup: Setup, periodic: Sequence[bool]) -> list[int]:
     return sorted(axes) or [axis for axis, wraps in enumerate(periodic) if not wraps][:2] or [1]
 
 
-def _results(start: Start, setup: Setup) -> list[str]:
-    periodic, axes = start.scales.periodic, AXES[: start.scales.dimensions]
-    bodies = list(dict.fromkeys(map(original, setup.obstacles)))
-    walls = [name for name, (axis, _) in FACES.items() if axis < len(axes) and not periodic[axis]]
-    return [
-        "gas_temperature",
-        *["volume"] * bool(setup.pistons),
-        *(
-            f"{'velocity' if wraps else 'centre'}_{it}"
-            for it, wraps in zip(axes, periodic, strict=True)
-        ),
-        *(f"temperature_{name}" for name in start.named),
-        *(f"force_{name}_{axis}" for name in walls + bodies for axis in axes),
-        *(f"heat_{name}" for name in walls + bodies),
-        *(f"hit_rate_{name}" for name in bodies),
-    ]
+def _is_even(setup: Setup) -> bool:
+    """Whether one gas at rest lies beyond all the open faces, so that none need flow."""
+    gases = {(it.number_density, it.temperature) for it in setup.reservoirs.values()}
+    return len(gases) == 1 and not any(wind(setup)[0])
+
+
+def _largest(vector: Sequence[float]) -> int:
+    return max(range(len(vector)), key=lambda axis: abs(vector[axis]))
+
+
+def _results(start: Start, setup: Setup) -> Iterator[Column]:
+    yield "gas_temperature", "kind"
+    if setup.pistons:
+        yield "volume", "walls"
+    for axis, free in zip(AXES, setup.free_axes(start.scales.periodic), strict=False):
+        yield f"{'velocity' if free else 'centre'}_{axis}", "kind"
+    yield from shared_columns(start, setup)
+    for name in bodies_in(setup, start.scales):
+        for quantity in ("drag", "lift", "drag_coefficient", "lift_coefficient"):
+            yield f"{quantity}_{name}", f"obstacles.{name}"

@@ -3,31 +3,67 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from simcore.measure.resolution import refined
 from simcore.measure.results import StudyTables
 from simcore.model.geometry import AXES
+from simcore.model.setup import FACES
+from simcore.plotting.convergence import convergence
 from simcore.plotting.films import Film
 from simcore.plotting.lettering import plain
-from simcore.plotting.pictures import MOST_PICTURED, pictures, scenery_of
-from simcore.plotting.scenery import draw_scenery
+from simcore.plotting.pictures import MOST_PICTURED, pictures
+from simcore.plotting.sweeps import against_sweep
 from simcore.plotting.theme import PALETTE, STYLES, band, each_series, key, numbered, panels
+from simcore.studies.flow.maps import maps
 
-_ARROWS = 16  # along the longer side
-_COLOURS = {"density": "viridis", "temperature": "inferno", "pressure": "cividis", "speed": "Blues"}
+_LOADS = {"pressure": "pressure", "shear": "shear stress", "heat_flux": "heat flux"}
+_MOST_SURFACES = 3
 
 
 def draw(study: StudyTables) -> Iterator[tuple[str, Figure | Film]]:
+    yield from convergence(study)
+    if swept := [key for key in study.swept if key not in refined(study)]:
+        yield "results", against_sweep(study, _main_results(study), swept)
     varying = study.summary["run"].map(lambda run: _varying(study.raw(run, "fields")))
     for index, axis in enumerate(varying[varying.str.len() == 1].unique()):
         yield numbered("profiles", index), _profiles(study.only(varying == axis), axis)
-    mapped = study.summary[varying.str.len() > 1].head(MOST_PICTURED).to_dict("records")
-    for index, point in enumerate(mapped):
-        yield numbered("maps", index), _maps(study, point)
+    mapped = study.summary[varying.str.len() > 1].head(MOST_PICTURED if swept else 1)
+    for index, point in enumerate(mapped.to_dict("records")):
+        fields = trusted(study.raw(point["run"], "fields"))
+        yield numbered("maps", index), maps(study, point, fields, _varying(fields))
+    patched = study.summary["run"].map(lambda run: study.has_raw(run, "surfaces"))
+    if (patched & (varying.str.len() > 1)).any():
+        yield "surfaces", _surfaces(study.only(patched))
     yield from pictures(study.only(study.summary.index == 0))
+
+
+def _main_results(study: StudyTables) -> list[str]:
+    """The coefficients of the first body, if there is a wind."""
+    drags = [name for name in study.measured if name.startswith("drag_coefficient_")][:1]
+    lifts = [f"lift{name[4:]}" for name in drags if study.summary[f"lift{name[4:]}"].any()]
+    return drags + lifts or list(study.summary["target"].unique())
+
+
+def _surfaces(study: StudyTables) -> Figure:
+    """A row for each surface: the bodies first, then the walls with the most shear."""
+    table = study.with_sweep("surfaces")
+    shears = table["shear"].abs().groupby(table["surface"]).mean()
+    names = sorted(shears.index, key=lambda name: (name in FACES, -shears[name]))[:_MOST_SURFACES]
+    figure, axes = panels(columns=3, rows=len(names), height=0.9 + 2.3 * len(names))
+    for row, name in enumerate(names):
+        own = axes[3 * row : 3 * row + 3]
+        for series in each_series(study, table[table["surface"] == name], figure):
+            rows = series.rows
+            for panel, load in zip(own, _LOADS, strict=True):
+                band(panel, series, rows["along"], rows[load], rows[f"{load}_error"])
+        for panel, (load, words) in zip(own, _LOADS.items(), strict=True):
+            panel.set(xlabel=plain(study.label("along", f"distance along {name}")))
+            panel.set(ylabel=study.label(load, words))
+    if study.swept:
+        figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    return figure
 
 
 def _varying(fields: pd.DataFrame) -> str:
@@ -36,7 +72,7 @@ def _varying(fields: pd.DataFrame) -> str:
 
 def trusted(fields: pd.DataFrame) -> pd.DataFrame:
     """Where particles hardly ever come, only the density means anything."""
-    others = fields.filter(regex="^(velocity|temperature)").columns
+    others = fields.filter(regex="^(velocity|temperature|rotational|mach)").columns
     seen = fields["density"] > 5 * fields["density_error"]
     return fields.assign(**{name: fields[name].where(seen) for name in others})
 
@@ -60,56 +96,8 @@ def _profiles(study: StudyTables, axis: str) -> Figure:
     for species in filter(None, lines):
         key(axes[0], plain(species), lines[species])
     for panel, name in zip(axes, names, strict=True):
-        panel.set(ylabel=name.replace("_", " along "), xlabel=axis * (panel in axes[2:]))
+        panel.set(ylabel=study.label(name, name.replace("_", " along ")))
+        panel.set(xlabel=study.label(axis) * (panel in axes[2:]))
     if axes[0].get_legend_handles_labels()[1]:
         axes[0].legend()
     return figure
-
-
-def _maps(study: StudyTables, point: dict[str, Any]) -> Figure:
-    fields = trusted(study.raw(point["run"], "fields"))
-    plane = _varying(fields)[:2]
-    if len(_varying(fields)) == 3:
-        fields = fields[fields["z"] == np.sort(fields["z"].unique())[fields["z"].nunique() // 2]]
-    grids = {
-        species: rows.drop(columns="species").pivot(index=plane[1], columns=plane[0])
-        for species, rows in fields.groupby("species", sort=False)
-    }
-    whole = grids.pop("")
-    flow = [whole[f"velocity_{axis}"].to_numpy() for axis in plane]
-    noise = np.hypot(*(whole[f"velocity_{axis}_error"].to_numpy() for axis in plane))
-    shown = {name: whole[name].to_numpy() for name in list(_COLOURS)[:3]} | {
-        "speed": np.hypot(*flow)
-    }
-    shown |= {f"density of {name}": grids[name]["density"].to_numpy() for name in list(grids)[:4]}
-    x, y = whole["density"].columns.to_numpy(), whole.index.to_numpy()
-    sides, rows = (x[0] + x[-1], y[0] + y[-1]), -(-len(shown) // 2)
-    height = float(np.clip(3.6 * sides[1] / sides[0], 1.0, 3.6))
-    figure, axes = panels(columns=2, rows=rows, height=rows * (height + 0.5) + 0.3)
-    for panel, (name, values) in zip(axes, shown.items(), strict=False):
-        _map(panel, values, sides, plain(name), _COLOURS[name.split()[0]])
-        panel.set(xlabel=plane[0], ylabel=plane[1])
-        if plane == "xy":
-            draw_scenery(panel, scenery_of(study, point["run"]))
-    for panel in axes[len(shown) :]:
-        panel.set_axis_off()
-    step = -(-max(len(x), len(y)) // _ARROWS)
-    some = slice(step // 2, None, step)
-    if (clear := shown["speed"] > 3 * noise)[some, some].any():
-        u, v = (np.ma.masked_where(~clear, part)[some, some] for part in flow)
-        scale = np.nanmax(shown["speed"][clear]) / (step * (x[1] - x[0]))
-        axes[3].quiver(x[some], y[some], u, v, angles="xy", scale_units="xy", scale=scale)
-    figure.suptitle(plain(study.name_of(point)), fontsize=10)
-    return figure
-
-
-def _map(axes: Axes, values: Any, sides: tuple[float, float], label: str, colours: str) -> None:
-    """The colours span at least a tenth of the values, so that noise is not blown up."""
-    known = values[np.isfinite(values)]
-    low, high = np.quantile(known, [0.01, 0.99]) if len(known) else (0.0, 1.0)
-    margin = max(0.1 * high - (high - low), 0.0) / 2
-    extent = 0, sides[0], 0, sides[1]
-    image = axes.imshow(values, colours, origin="lower", extent=extent)
-    image.set_clim(low - margin, high + margin)
-    axes.spines[:].set_visible(True)
-    axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.035, 1)), label=label)

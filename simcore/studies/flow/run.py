@@ -1,20 +1,29 @@
-"""Average the loads on the surfaces, and the fields."""
+"""Average the loads on the surfaces and the fields over a steady state."""
 
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from simcore.engines.base import Engine
-from simcore.measure.fields import Batches, Gatherer, Grid
+from simcore.engines.dsmc.sampling import HEAT, PRESSURE, SHEAR, Sampling
+from simcore.files.vtk import write_image
+from simcore.measure.fields import Grid
 from simcore.measure.frames import PICTURED, read_frame, write_scenery
+from simcore.measure.gathering import BATCHES, Batches, Gatherer, jackknifed
 from simcore.measure.job import Job
 from simcore.measure.journal import Values
 from simcore.measure.loads import received
-from simcore.measure.observables import thermal_temperature
+from simcore.measure.observables import gas_temperatures
 from simcore.measure.standard import BLOCKS
 from simcore.measure.steady import Series, measure, sample
+from simcore.model import patches
 from simcore.model.geometry import AXES
-from simcore.model.state import State
+from simcore.model.state import Floats, State
+from simcore.studies.flow.bodies import bodies_in
 from simcore.studies.flow.keys import Keys
+
+_STEPS_PER_READING = 50  # of DSMC's whole state, which costs as much as several
 
 
 class Flow(NamedTuple):
@@ -28,70 +37,127 @@ def run(job: Job[Keys]) -> None:
 
 def measure_flow(job: Job[Keys]) -> Flow:
     point, scales = job.point, job.scales
-    grid = Grid(point.grid(scales), job.named_species, scales, job.setup)
+    freedoms = [each.rotational_freedom for each in point.molecules()]
+    grid = Grid(point.grid(scales), job.named_species, scales, job.setup, freedoms)
+    spacing, options = _sampling(job, grid)
     gatherers: dict[Engine, Gatherer] = {}
-    # Collisions are listed between samples, which a long wait would fill the memory with.
-    spacing = min(point.sample_time, 2e6 * point.pace(scales).collision_time / scales.particles)
+    latest: dict[Engine, Values] = {}  # of the totals
+    bodies = bodies_in(job.setup, scales)
 
     def totals(sim: Engine) -> Values:
         state = sim.state
         loads, account = received(sim, state)
-        counts = {"collision_rate": sim.collisions, "guarded_rate": sim.guarded}
+        for name, body in bodies.items():
+            force = [loads[f"force_{name}_{axis}"] for axis in AXES[: state.dimensions]]
+            loads |= {f"{key}_{name}": np.dot(it, force) for key, it in body.directions.items()}
+        counts = {"collision_rate": 2 * sim.collisions, "guarded_rate": 2 * sim.guarded}
         losses = {"dissipation": account["dissipated"]} if job.setup.inelastic else {}
-        each = {name: 2 * count / len(state) for name, count in counts.items()}
-        return loads | each | losses | _stored(state, scales.weight)
+        return loads | counts | losses | _stored(job, state)
 
     def observe(sim: Engine, duration: Fraction) -> Values:
         if sim not in gatherers:
-            memory = job.memory(f"fields {len(gatherers)}")
-            gatherers[sim] = Gatherer(sim, memory, grid, scales.hard)
+            gatherers[sim] = Gatherer(sim, job.memory(f"fields {len(gatherers)}"), grid)
+            latest[sim] = job.step(totals, sim)
         wait = float(duration) / max(round(duration / spacing), 1)
 
         def read(sim: Engine) -> Values:
             gatherers[sim].add(state := sim.state, wait)
-            return _means(job, state)
+            return _means(job, sim, state)
 
         job.step(gatherers[sim].begin_block)
-        before = job.step(totals, sim)
         means = sample(job, sim, duration, spacing, read)
-        after = job.step(totals, sim)
-        return means | {name: (after[name] - before[name]) / float(duration) for name in after}
+        before, latest[sim] = latest[sim], job.step(totals, sim)
+        rates = {name: (latest[sim][name] - before[name]) / float(duration) for name in before}
+        for name in ("collision_rate", "guarded_rate"):
+            rates[name] /= means.get("simulated_particles", scales.particles) or np.nan
+        return means | rates
 
-    steady = measure(job, observe)
+    steady = measure(job, observe, **options)
     discarded = round((job.results["discarded_time"] - point.relax) / point.duration * BLOCKS)
     batches = Batches(grid, [job.step(each.batches, discarded) for each in gatherers.values()])
-    job.write("fields", **batches.table())
-    end = job.results["discarded_time"] + job.results["measured_time"]
-    job.write("snapshots", time=end, **job.step(read_frame, next(iter(gatherers)), PICTURED))
+    _write_fields(job, batches)
+    if "loads" in batches.parts and patches.patched(job.setup):
+        _write_surfaces(job, batches)
+    if not job.setup.reservoirs and scales.weight <= 1:  # else particles say less than fields
+        end = job.results["discarded_time"] + job.results["measured_time"]
+        job.write("snapshots", time=end, **job.step(read_frame, next(iter(gatherers)), PICTURED))
     write_scenery(job)
     return Flow(steady, batches)
 
 
-def _means(job: Job[Keys], state: State) -> Values:
-    means = {"gas_temperature": thermal_temperature(state, moving=state.periodic)}
-    if job.setup.isolated:  # the drift of an energy that is conserved is only round-off
+def _sampling(job: Job[Keys], grid: Grid) -> tuple[float, dict[str, Any]]:
+    """The time between readings of the state, and the options of an engine that samples itself."""
+    point, scales = job.point, job.scales
+    if scales.hard:  # collisions are listed between samples, and a long wait would fill the memory
+        return min(
+            point.sample_time, 2e6 * point.pace(scales).collision_time / scales.particles
+        ), {}
+    assert point.time_step is not None
+    steps = int(min(point.sample_time * 1.001, point.duration / (4 * BATCHES)) / point.time_step)
+    wait = max(point.sample_time, _STEPS_PER_READING * point.time_step)
+    # The analysis judges the resolution, from what was measured.
+    options = {"deliberate": ("cell_size", "time_step")}
+    return wait, options | {"sampling": Sampling(grid.bins, max(steps, 1))}
+
+
+def _write_fields(job: Job[Keys], batches: Batches) -> None:
+    job.write("fields", **(table := batches.table()))
+    cells = {
+        f"{species}: {name}" if species else name: values[row]
+        for row, species in enumerate(table["species"][:, 0])
+        for name, values in table.items()
+        if name not in ("species", *AXES) and not (row and name.endswith("_error"))
+    }
+    sides = batches.box[: len(job.scales.sides)].tolist()
+    write_image(job.folder / "fields.vti", batches.grid.bins, sides, cells)
+
+
+def _write_surfaces(job: Job[Keys], batches: Batches) -> None:
+    places = patches.geometry(job.setup, job.scales.box, job.scales.periodic)
+    wet = places["area"] > 0
+    names = np.broadcast_to(np.array(patches.patched(job.setup))[:, None], wet.shape)
+
+    def per_area(rates: Floats) -> Values:
+        loads = job.scales.weight * rates[wet].T / places["area"][wet]
+        return {"pressure": loads[PRESSURE], "shear": loads[SHEAR], "heat_flux": loads[HEAT]}
+
+    job.write(
+        "surfaces",
+        surface=names[wet],
+        **{name: values[wet] for name, values in places.items()},
+        **jackknifed(batches.parts["loads"], batches.parts["elapsed"], per_area),
+    )
+
+
+def _means(job: Job[Keys], sim: Engine, state: State) -> Values:
+    free = job.setup.free_axes(job.scales.periodic)
+    means = gas_temperatures(job, sim, state, free, free)
+    if job.setup.isolated and len(means) == 1 + len(job.named_species):
+        # The drift of an energy that is conserved is only round-off.
         means["gas_temperature"] = float(f"{means['gas_temperature']:.6g}")
     if job.setup.pistons:
         means["volume"] = state.volume
-    shares = state.mass / state.mass.sum()
-    for axis, wraps in enumerate(state.periodic):
-        name, vectors = ("velocity", state.velocities) if wraps else ("centre", state.positions)
+    if job.setup.reservoirs:
+        means["simulated_particles"] = float(len(state))
+    shares = state.mass / (state.mass.sum() or 1.0)
+    for axis, moves in enumerate(free):
+        name, vectors = ("velocity", state.velocities) if moves else ("centre", state.positions)
         mean = float(shares @ vectors[:, axis])
         # Round-off in a momentum that is conserved would pass for a drift.
-        means[f"{name}_{AXES[axis]}"] = mean * (abs(mean) > 1e-9 * job.scales.thermal_speed * wraps)
-    for name in job.named_species:
-        chosen = state.species == name
-        means[f"temperature_{name}"] = thermal_temperature(state, chosen, state.periodic)
+        means[f"{name}_{AXES[axis]}"] = mean * (abs(mean) > 1e-9 * job.scales.thermal_speed * moves)
     return means
 
 
-def _stored(state: State, weight: float) -> Values:
-    """The momentum and the energy that the gas holds, and how they are spread between the walls.
+def _stored(job: Job[Keys], state: State) -> Values:
+    """The momentum, energy and mass that the gas holds, and how they are spread between the walls.
 
     What a surface receives comes out of these first: see `swing` in `statistics.estimate`.
     """
-    held = dict(zip(AXES, weight * state.mass * state.velocities.T, strict=False))
-    held["energy"] = weight * state.mass * state.speeds**2 / 2
+    mass = job.scales.weight * state.mass
+    held = {axis: mass * part for axis, part in zip(AXES, state.velocities.T, strict=False)}
+    held["energy"] = mass * np.einsum("ij,ij->i", state.velocities, state.velocities) / 2
+    if job.setup.reservoirs:
+        held["mass"] = mass
     stored = {f"stored_{name}_swing": values.sum() for name, values in held.items()}
     for axis in (axis for axis, wraps in enumerate(state.periodic) if not wraps):
         place = state.positions[:, axis] / state.box[axis]

@@ -1,11 +1,20 @@
 question: What does the gas do in its steady state?
 captions:
+  convergence: >-
+    The main result against DSMC's resolution, on an axis along which its error should be a
+    straight line. Where the line meets the left edge, that error is gone.
+  results: The main result against what the study sweeps.
   profiles: >-
     The mean fields along the axis that varies, within one standard error. The density is that of
     the particles' centres, which hard particles keep a radius from the walls.
   maps: >-
-    The mean fields. Arrows are drawn where the flow differs from 0 by three errors. Where the gas
-    varies along z too, this is the middle layer. Of a sweep, the first four points are shown.
+    The mean fields. Streamlines are drawn where the flow differs from 0 by three errors. Where the
+    gas varies along z too, this is the layer through the sphere, or else the middle one. Of a
+    sweep, the first four points are shown.
+  surfaces: >-
+    What each surface receives, within one standard error. The distance runs clockwise round a
+    circle from its left, along an outline in the order of its points, and along x or y on a wall.
+    Shear is positive in that direction.
   snapshots: >-
     The first replicate of the first point at the end, coloured by species or else by speed.
     Surfaces with a temperature are red.

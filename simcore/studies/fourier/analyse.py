@@ -11,6 +11,7 @@ FLOW = Flow(
     profile="temperature_ratio",
     plates_apart=1.0,
     lag="temperature_jump",
+    coefficient="conductivity",
 )
 SHOWN = FLOW.shown
 summarise, fit, answer = FLOW.summarise, FLOW.fit, FLOW.answer

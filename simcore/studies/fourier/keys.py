@@ -22,7 +22,7 @@ class Keys(Plates):
 
     def _temperatures(self) -> tuple[float, float]:
         half = self.temperature_difference / 2
-        return self.temperature * (1 - half), self.temperature * (1 + half)
+        return self.heat * (1 - half), self.heat * (1 + half)
 
     def plates(self) -> tuple[Wall, Wall]:
         cold, hot = self._temperatures()
@@ -30,8 +30,11 @@ class Keys(Plates):
 
     def collisionless(self) -> float:
         cold, hot = self._temperatures()
-        return kinetic.collisionless_heat_flux(
-            self.number_density, cold, hot, self.mass, self.dimensions
+        density, dimensions = self.whole_density, self.dimensions
+        return math.fsum(
+            kinetic.collisionless_heat_flux(each.share * density, cold, hot, each.mass, dimensions)
+            * (1 + each.rotational_freedom / (dimensions + 1))
+            for each in self.molecules()
         )
 
     def noise(self) -> float:

@@ -9,5 +9,7 @@ def run(job: Job[Keys]) -> None:
     run_plates(
         job,
         received=lambda sim: sim.wall_energy[ACROSS],
-        carried=lambda state: 0.5 * state.mass * state.speeds**2,
+        carried=lambda sim, state: (
+            0.5 * state.mass * state.speeds**2 + getattr(sim, "rotational_energy", 0.0)
+        ),
     )

@@ -5,7 +5,8 @@ from typing import Any, Self
 from pydantic import Field
 
 from simcore import limits
-from simcore.config.point import Output, Point, Velocities
+from simcore.config.gas import Velocities
+from simcore.config.point import Output, Point
 from simcore.config.steady import tidy
 from simcore.model.setup import Setup
 from simcore.model.values import Count, Derived, derived

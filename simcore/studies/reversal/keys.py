@@ -5,7 +5,8 @@ from typing import Any, ClassVar, Self
 from pydantic import Field
 
 from simcore import limits
-from simcore.config.point import Output, Placement, Point
+from simcore.config.gas import Placement
+from simcore.config.point import Output, Point
 from simcore.config.steady import tidy
 from simcore.errors import RecipeError
 from simcore.model.values import Count, Derived, NonNegative, Positive, derived

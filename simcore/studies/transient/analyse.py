@@ -8,7 +8,7 @@ import pandas as pd
 from simcore.measure.evidence import FEWEST_REPLICATES, USUAL_REPLICATES
 from simcore.measure.results import RunTables, StudyTables, with_errors
 from simcore.measure.statistics import Estimate, across
-from simcore.measure.wording import about, few, guard_warning, measured_in
+from simcore.measure.wording import about, amount_in, few, guard_warning, measured_in
 from simcore.model.state import Floats
 from simcore.studies.transient.keys import Keys
 
@@ -76,14 +76,14 @@ def answer(study: StudyTables) -> list[str]:
     for row in study.summary.to_dict("records"):
         first = curves.get_group(row["run"]).iloc[0]
         changes = [
-            f"{words} goes from {first[name]:.4g} to {measured_in(row, name)}"
+            f"{words} goes from {amount_in(row, name, first[name])} to {measured_in(row, name)}"
             if pd.notna(first[name])
             else f"{words} reaches {measured_in(row, name)}"
             for name, words in _followed(study).items()
             if _has_changed(first[name], row[name], row[f"{name}_error"])
         ]
         said = "; ".join(changes[:_MOST_SAID]) or "no temperature or count has clearly changed"
-        text = f"by t = {row['end_time']:.6g}, {said}.{_account(row)}"
+        text = f"by t = {amount_in(row, 'time', row['end_time'], '.6g')}, {said}.{_account(row)}"
         if pd.notna(row["diffusion"]):
             text += f" The diffusion coefficient is {measured_in(row, 'diffusion')}."
         sentences.append(about(study.name_of(row), text))
@@ -101,7 +101,13 @@ def _followed(study: StudyTables) -> dict[str, str]:
         for prefix in ("count_", "temperature_")
     )
     hits = [name for name in study.measured if name.startswith("hit_rate_")]
-    whole = {"gas_temperature": "the temperature", "volume": "the volume"}
+    whole = {
+        "gas_count": "the number of particles",
+        "gas_temperature": "the temperature",
+        "gas_rotational_temperature": "the rotational temperature",
+        "volume": "the volume",
+    }
+    whole = {name: words for name, words in whole.items() if name in study.summary}
     return {name: name for name in counts} | whole | {name: name for name in own + hits}
 
 
@@ -110,6 +116,9 @@ def _account(row: dict[str, Any]) -> str:
         "work": "the work done on the gas is",
         "heat": "the heat given to it is",
         "dissipated": "inelastic collisions take",
+        "carried": "the energy that particles carry in is",
     }
-    parts = [f"{words[name]} {measured_in(row, name)}" for name in words if row[name]]
+    parts = [
+        f"{words[name]} {measured_in(row, name)}" for name in words if abs(row.get(name, 0)) > 0
+    ]
     return f" {about('', ', and '.join(parts))}." if parts else ""

@@ -44,6 +44,7 @@ class Keys(Point):
     )
 
     listed_if_set = (*Point.listed_if_set, "probes")
+    takes_real_gases = True
 
     def normalise(self) -> None:
         self.probes = self.probes or None

@@ -17,9 +17,10 @@ from simcore.plotting.theme import PALETTE, STYLES, THEORY, band, each_series, k
 _STEADY = 0.005  # a quantity that varies by a smaller share is not drawn
 # The columns that each panel may show, by its label.
 _PANELS = {
-    "particles": "count_.*",
-    "temperature": "gas_temperature|temperature_.*",
-    "energy": "kinetic_energy|potential_energy|work|heat|dissipated",
+    "particles": "gas_count|count_.*",
+    "temperature": "gas_(rotational_)?temperature|temperature_.*",
+    "energy": "kinetic_energy|potential_energy|work|heat|dissipated|carried",
+    "mass flow": "mass_flow_.*",
     "volume": "volume",
     "mean square displacement": "square_displacement",
     "force": r"force_(?!(x_(low|high)_[yz]|y_(low|high)_[xz]|z_(low|high)_[xy])$).*",
@@ -71,7 +72,8 @@ def _history(study: StudyTables) -> Figure:
             key(panel, plain(name), line)
         low, high = panel.get_ylim()
         room = 0.11 * -(-len(panel.get_legend_handles_labels()[1]) // 2)  # for the legend
-        panel.set(xlabel="time t", ylabel=label, ylim=(low, high + room * (high - low)))
+        panel.set(xlabel=study.label("time", "time t"), ylabel=study.label(names[0], label))
+        panel.set(ylim=(low, high + room * (high - low)))
         legend(panel)
     for panel in axes[len(shown) :]:
         panel.set_axis_off()

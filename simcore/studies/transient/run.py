@@ -12,7 +12,7 @@ from simcore.measure.frames import PICTURED, picture_times, read_frame, write_sc
 from simcore.measure.job import Job
 from simcore.measure.journal import Memory, Values
 from simcore.measure.loads import received
-from simcore.measure.observables import thermal_temperature
+from simcore.measure.observables import gas_temperatures, thermal_temperature
 from simcore.measure.timing import suited_options
 from simcore.model.geometry import AXES
 from simcore.model.state import State
@@ -71,32 +71,33 @@ def _follow(
 
 
 def _read(job: Job[Keys], sim: Any, memory: Memory) -> Values:
-    """Forces and heat flows are means since the last reading."""
-    state, weight = sim.state, job.scales.weight
-    places = state.positions + (sim.crossings * state.box if state.periodic.any() else 0.0)
+    """Forces and flows of heat and mass are means since the last reading."""
+    state, weight, closed = sim.state, job.scales.weight, not job.setup.reservoirs
+    places = state.positions + (sim.crossings * state.box if closed and state.periodic.any() else 0)
     loads, account = received(sim, state)
-    totals = np.array([sim.time, *loads.values()])
-    elapsed, *gains = totals - memory.get("totals", totals)
-    memory["totals"], moved = totals, places - memory.setdefault("places", places)
+    totals = np.array([sim.time, sim.collisions, *loads.values()])
+    elapsed, collisions, *gains = totals - memory.get("totals", totals)
+    memory["totals"] = totals
+    memory["each"] = memory.get("each", 0.0) + 2 * collisions / max(len(state), 1)
+    moved = places - memory.setdefault("places", places) if closed else np.full((1, 1), np.nan)
     pull = np.array(job.setup.gravity or np.zeros(state.dimensions))
     return {
-        "gas_temperature": thermal_temperature(state, moving=state.periodic),
+        **gas_temperatures(job, sim, state, job.setup.free_axes(job.scales.periodic), True),
         "kinetic_energy": weight * state.kinetic_energy,
         "potential_energy": 0.0 - weight * state.mass @ places @ pull,
         **account,
         "volume": state.volume,
-        "collisions_per_particle": 2 * sim.collisions / len(state),
+        "collisions_per_particle": memory["each"],
         "guarded_collisions": float(sim.guarded),
         "square_displacement": np.mean(np.sum(moved**2, axis=1)),
-        **_parts(job, state, job.named_species),
+        **({} if closed else {"gas_count": weight * len(state)}),
+        **_probed(job, state, job.named_species),
         **{name: gain / (elapsed or np.nan) for name, gain in zip(loads, gains, strict=True)},
     }
 
 
-def _parts(job: Job[Keys], state: State, names: Sequence[str]) -> Values:
-    """The species, and the probes."""
-    species = {name: state.species == name for name in names}
-    values = {f"temperature_{name}": thermal_temperature(state, species[name]) for name in names}
+def _probed(job: Job[Keys], state: State, names: Sequence[str]) -> Values:
+    species, values = {name: state.species == name for name in names}, {}
     for name, probe in (job.point.probes or {}).items():
         inside = np.ones(len(state), bool)
         for axis, (low, high) in probe.ends().items():
@@ -105,5 +106,5 @@ def _parts(job: Job[Keys], state: State, names: Sequence[str]) -> Values:
         values[f"count_{name}"] = job.scales.weight * inside.sum()
         for each, members in species.items():
             values[f"count_{name}_{each}"] = job.scales.weight * (inside & members).sum()
-        values[f"temperature_{name}"] = thermal_temperature(state, inside)
+        values[f"temperature_{name}"] = thermal_temperature(state, inside) / job.scales.boltzmann
     return values

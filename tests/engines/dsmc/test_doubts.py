@@ -81,7 +81,7 @@ def test_the_doubts_are_about_the_cells_and_step_that_the_engine_takes(keys):
     (run,) = study_of(kind="evolve", engine="dsmc", **keys).runs
     point, start = run.task.settled(), run.task.start
     setup = point.setup(start.scales)
-    sim = DSMC(start.state([1]), **dict(point.engine_options()), **setup.arguments())
+    sim = DSMC(start.state([1]), **point.engine_options(), **setup.arguments())
     found = estimate(point, start.scales, setup)
     assert (found.cell_size, found.time_step) == pytest.approx((sim.cell_size, sim.time_step))
 

@@ -1,6 +1,7 @@
 """Sizing up a state, without an array as large as its own."""
 
 import sys
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from simcore.model.state import State
 PIECE = 16_384  # particles
 
 
-def outline_of(state: State, weight: float) -> Outline:
+def outline_of(state: State, weight: float, free: Sequence[bool], planar: bool) -> Outline:
+    """The gas may drift along the axes that are `free`."""
     velocities, freedom = state.velocities, max(state.degrees_of_freedom, 1)
     twice_energy = float(np.einsum("i,ij,ij->", state.mass, velocities, velocities))
     return Outline(
@@ -22,17 +24,18 @@ def outline_of(state: State, weight: float) -> Outline:
         radius_squared=float(np.einsum("i,i->", state.radius, state.radius)) / len(state),
         mass=float(state.mass.min()),
         temperature=twice_energy / freedom,
-        thermal_temperature=_without_drift(state, twice_energy) / freedom,
+        thermal_temperature=_without_drift(state, free, twice_energy) / freedom,
+        planar=planar,
     )
 
 
-def _without_drift(state: State, twice_energy: float) -> float:
-    """Twice the energy in the frame that follows the centre of mass along periodic axes.
+def _without_drift(state: State, free: Sequence[bool], twice_energy: float) -> float:
+    """Twice the energy in the frame that follows the centre of mass along the `free` axes.
 
-    Those are the motions that `State.degrees_of_freedom` leaves out. Walls turn any other to heat.
+    Walls turn any other motion to heat.
     """
     mass = float(state.mass.sum())
-    drift = state.periodic * np.einsum("i,ij->j", state.mass, state.velocities) / mass
+    drift = np.array(free) * np.einsum("i,ij->j", state.mass, state.velocities) / mass
     if twice_energy - mass * sum(part * part for part in drift.tolist()) == twice_energy:
         return twice_energy
     thermal = 0.0  # summed anew, as a difference would lose a cold beam's heat in round-off

@@ -1,0 +1,175 @@
+"""Argon at Mach 10 past half a cylinder, beside SPARTA.
+
+Both have the same cells, weight and step, and no sub-cells. Both sum the loads on the surface at
+every step, and the fields in every cell at every tenth.
+"""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+from scipy.constants import Boltzmann
+
+import simcore
+from benchmarks import peers
+from benchmarks.monte_carlo import SPEED
+from benchmarks.rows import Row, Settings
+from benchmarks.timing import Sample, interleave, one_core, time_engine
+from simcore.engines.dsmc import CoarseResolutionWarning
+from simcore.engines.dsmc.sampling import Sampling
+from simcore.initial import point_gas
+
+RADIUS, WALL_TEMPERATURE = 0.1524, 500.0
+DENSITY, TEMPERATURE, SPEED_OF_STREAM = 1.699e19, 200.0, 2624.0
+MASS, DIAMETER, OMEGA, REFERENCE = 66.3e-27, 3.595e-10, 0.734, 1000.0
+LENGTH, HEIGHT = 12 * RADIUS, 8 * RADIUS
+PER_CELL, SAMPLE_STEPS, SEGMENTS = 20, 10, 144  # the last, of SPARTA's whole circle
+SETTLING = 2e-3  # seconds: three transits
+WINDOW = 160  # steps
+DRAG_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True)
+class Case:
+    particles: int  # at the start
+
+    @property
+    def cells(self) -> tuple[int, int]:
+        unit = max(round(math.sqrt(self.particles / PER_CELL / 6)), 1)
+        return 3 * unit, 2 * unit
+
+    @property
+    def weight(self) -> float:
+        return DENSITY * (LENGTH * HEIGHT - math.pi * RADIUS**2 / 2) / self.particles
+
+    @property
+    def time_step(self) -> float:
+        """The stream crosses a third of a cell."""
+        return LENGTH / self.cells[0] / SPEED_OF_STREAM / 3
+
+
+# Takes so many steps. It gives their sample, the drag in them, and the particles at their end.
+Window = Callable[[int], tuple[Sample, float, int]]
+
+
+def rows(settings: Settings) -> Iterator[Row]:
+    with one_core():
+        for particles in settings.sizes_or(100_000, 1_000_000):
+            yield _race(Case(particles), settings)
+
+
+def _race(case: Case, settings: Settings) -> Row:
+    with ExitStack() as stack:
+        windows = [_ours(case)]
+        if executable := settings.peers.get(peers.SPARTA):
+            windows.append(stack.enter_context(_sparta(executable, case)))
+        for window in windows:
+            window(WINDOW * math.ceil(SETTLING / case.time_step / WINDOW))
+        taken = interleave(settings.repeats, *(partial(window, WINDOW) for window in windows))
+    speeds = [[count * WINDOW / it.seconds / 1e6 for it, _, count in side] for side in taken]
+    drags = [fmean(drag for _, drag, _ in side) for side in taken]
+    check = f"drag, N/m: {', '.join(f'{drag:.3f}' for drag in drags)}"
+    sound = max(drags) / min(drags) - 1 < DRAG_TOLERANCE
+    ours, peer, *_ = *speeds, []
+    return Row("Mach 10 cylinder", case.particles, SPEED, ours, peer, peers.SPARTA, check, sound)
+
+
+def _ours(case: Case) -> Window:
+    wall, stream = simcore.Wall(Boltzmann * WALL_TEMPERATURE), (SPEED_OF_STREAM, 0.0, 0.0)
+    body = {"body": simcore.Circle((LENGTH / 2, 0), RADIUS, wall)}
+    gas = point_gas(
+        case.particles,
+        box=(LENGTH, HEIGHT, 1.0),
+        dimensions=3,
+        periodic=(False, False, True),
+        mass=MASS,
+        radius=DIAMETER / 2,
+        temperature=Boltzmann * TEMPERATURE,
+        obstacles=body,
+        stream=stream,
+    )
+    beyond = simcore.Reservoir(DENSITY, Boltzmann * TEMPERATURE, stream)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", CoarseResolutionWarning)
+        sim = simcore.DSMC(
+            gas,
+            weight=case.weight,
+            cell_size=LENGTH / case.cells[0],
+            time_step=case.time_step,
+            walls=dict.fromkeys(("x_low", "x_high", "y_high"), beyond),
+            obstacles=body,
+            omega=OMEGA,
+            reference_temperature=Boltzmann * REFERENCE,
+            planar=True,
+            sampling=Sampling((*case.cells, 1), SAMPLE_STEPS),
+        )
+
+    def window(steps: int) -> tuple[Sample, float, int]:
+        before = sim.obstacle_momentum["body"][0]
+        sample = time_engine(sim, steps * case.time_step)
+        drag = 2 * (sim.obstacle_momentum["body"][0] - before) / sample.duration
+        return sample, drag, len(sim.state)
+
+    return window
+
+
+@contextmanager
+def _sparta(executable: Path, case: Case) -> Iterator[Window]:
+    samples = WINDOW // SAMPLE_STEPS
+    script = f"""
+        seed 1
+        dimension 2
+        boundary o ro p
+        create_box 0 {LENGTH!r} 0 {HEIGHT!r} -0.5 0.5
+        create_grid {case.cells[0]} {case.cells[1]} 1
+        global nrho {DENSITY!r} fnum {case.weight!r} particle/reorder {peers.SPARTA_REORDER_STEPS}
+        species gas.species Ar
+        mixture gas Ar temp {TEMPERATURE!r} vstream {SPEED_OF_STREAM!r} 0 0
+        read_surf body.surf clip
+        surf_collide wall diffuse {WALL_TEMPERATURE!r} 1
+        surf_modify all collide wall
+        collide vss gas gas.vss
+        collide_modify vremax 0 no
+        fix inflow emit/face gas xlo xhi yhi
+        create_particles gas n 0
+        timestep {case.time_step!r}
+        compute flow grid all all n u v w
+        compute stress pflux/grid all all momxx momyy momzz momxy momxz momyz
+        compute heat eflux/grid all all heatx heaty heatz
+        fix fields ave/grid all {SAMPLE_STEPS} {samples} {WINDOW} c_flow[*] c_stress[*] c_heat[*]
+        compute loads surf all all fx press shx etot
+        fix surface ave/surf all 1 {WINDOW} {WINDOW} c_loads[*]
+        compute drag reduce sum f_surface[1]
+        stats_style step np c_drag
+        stats {WINDOW}
+        run 0"""
+    turns = [math.tau * (k + 0.5) / SEGMENTS for k in range(SEGMENTS)]  # clockwise, below
+    points = (f"{LENGTH / 2 + RADIUS * math.cos(a)!r} {-RADIUS * math.sin(a)!r}" for a in turns)
+    lines = (f"{k + 1} {(k + 1) % SEGMENTS + 1}" for k in range(SEGMENTS))
+    sections = "".join(
+        f"\n{title}\n\n" + "".join(f"{k} {row}\n" for k, row in enumerate(table, 1))
+        for title, table in (("Points", points), ("Lines", lines))
+    )
+    with TemporaryDirectory() as folder:
+        Path(folder, "body.surf").write_text(f"\n\n{SEGMENTS} points\n{SEGMENTS} lines\n{sections}")
+        with peers.talk_to_sparta(
+            executable, folder, "Ar", MASS, f"{DIAMETER} {OMEGA} {REFERENCE}"
+        ) as peer:
+            peer.send(script)
+            peer.expect("Loop time")
+
+            def window(steps: int) -> tuple[Sample, float, int]:
+                peer.send(
+                    f"run {steps}"
+                )  # without its set-up, which is not timed, the drag is stale
+                while (row := peer.expect(r"Loop time of (\S+)|\d+\s+(\d+)\s+(\S+)$"))[1] is None:
+                    count, drag = int(row[2]), 2 * float(row[3])
+                return Sample(steps * case.time_step, 0, float(row[1])), drag, count
+
+            yield window

@@ -1,0 +1,93 @@
+"""From a density or a pressure to the number of particles and their weight."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from simcore import limits
+from simcore.errors import RecipeError
+from simcore.initial.recipe import plan_gas
+from simcore.model.geometry import ball_volume
+from simcore.model.obstacles import Obstacle
+
+if TYPE_CHECKING:
+    from simcore.config.point import Point
+
+_TRIAL = 10_000_000  # particles, so many that no species' share is rounded
+_DENSEST = 0.1  # the packing fraction of a real gas
+_THREADS, _THREADS_FROM = 4, 300_000
+
+
+def density_of(point: Point) -> tuple[str, float | None]:
+    """The key that gives the number density, and that density."""
+    if point.initial_pressure is None:
+        return "number_density", point.number_density
+    if point.number_density is not None:
+        raise RecipeError("initial_pressure", "give this or `number_density`, not both")
+    return "initial_pressure", point.initial_pressure / (point.boltzmann * point.temperature)
+
+
+def packing_of(point: Point, density: float) -> float:
+    """The packing fraction of the real gas."""
+    volumes = (it.share * ball_volume(it.radius, point.dimensions) for it in point.molecules())
+    return density * math.fsum(volumes)
+
+
+def require_gas(point: Point, key: str, packing: float) -> float:
+    if point.real and packing > _DENSEST:
+        raise RecipeError(key, f"the molecules would fill {packing:.0%} of the space: no gas does")
+    return packing
+
+
+def choose_amount(point: Point) -> None:
+    """Give `particles`, `weight` or the box the values that the density asks for."""
+    (key, density), written = density_of(point), set(point.model_fields_set)
+    if density is None and written.isdisjoint(("particles", "weight", "packing_fraction")):
+        density = point.reservoirs_density() if point.box else None
+        key = "walls" if density else key
+    if density is None:
+        if point.real and written.isdisjoint(("weight", "packing_fraction")):
+            raise RecipeError(key, "is missing: a substance needs this or `initial_pressure`")
+        return
+    if point.packing_fraction is not None:
+        raise RecipeError(key, "give this or `packing_fraction`, not both")
+    packing, weighted = require_gas(point, key, packing_of(point, density)), not point.spec.hard
+    if point.box is None:
+        point.packing_fraction = packing / point.spec.weight(point)
+        return
+    if "particles" in written and (not weighted or "weight" in written):
+        raise RecipeError(key, "follows from the `particles` in the `box`: leave one of them out")
+    real = density * _open_volume(point)
+    if "particles" not in written:
+        count = real / point.spec.weight(point)
+        if weighted and "weight" not in written:
+            trial = point.model_copy(update={"particles": _TRIAL, "weight": real / _TRIAL})
+            scales = trial.sized_up().scales
+            count = point.spec.particles_for(point, scales, trial.setup(scales))
+        if not 1 <= count <= limits.PARTICLES:
+            remedy = "shrink the `box`, or thin the gas" if count > 1 else "enlarge the `box`"
+            raise RecipeError(
+                key,
+                f"the gas needs about {count:.2g} particles, and the limits are 1 and "
+                f"{limits.PARTICLES:,}: {remedy}",
+            )
+        point.particles = round(count)
+    if weighted:
+        point.weight = float(f"{real / point.particles:.9g}")
+        if "threads" not in written and point.particles >= _THREADS_FROM:
+            point.threads = _THREADS
+
+
+def _open_volume(point: Point) -> float:
+    """In which the gas starts. Species with regions of their own have the density on average."""
+    arguments: Any = point.gas_arguments() | {"particles": _TRIAL, "placement": "uniform"}
+    recipe = plan_gas(**arguments, hard=False)
+    shapes: list[Obstacle] = list(point.obstacles_in(recipe.box, point.boltzmann).values())
+    if not shapes:
+        return math.fsum(math.prod(region.sides) for region in set(recipe.regions))
+    from simcore.model.cutting import open_volume
+
+    return math.fsum(
+        open_volume(shapes, recipe.box, recipe.periodic, each) for each in set(recipe.regions)
+    )

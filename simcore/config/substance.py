@@ -1,0 +1,140 @@
+"""What naming a `substance` gives a study: its molecules' keys, and SI units."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from simcore import limits
+from simcore.config.mistakes import nearest
+from simcore.errors import RecipeError
+from simcore.model.values import MOLECULE_KEYS, Keys, Species
+from simcore.theory.molecules import Molecule, require_reachable
+from simcore.theory.substances import MIXTURES, REFERENCE_TEMPERATURE, SUBSTANCES
+
+if TYPE_CHECKING:
+    from simcore.config.point import Point
+
+CUSTOM = "custom"  # SI units, and the user's own molecule
+FILLED_KEYS = ("mass", "radius", *MOLECULE_KEYS)
+_NAMES = {name: name for name in (*SUBSTANCES, *MIXTURES, CUSTOM)}
+_NAMES |= {each.formula.lower(): name for name, each in SUBSTANCES.items()}
+# Outside these bounds, a value is plainly not in its SI unit.
+_PLAUSIBLE = {
+    "temperature": (1.0, 1e6, "kelvin"),
+    "reference_temperature": (1.0, 1e6, "kelvin"),
+    "rotational_temperature": (0.0, 1e6, "kelvin"),
+    "mass": (1e-31, 1e-12, "kilograms"),
+    "radius": (1e-13, 1e-5, "metres"),
+    "number_density": (1e5, 1e28, "molecules per cubic metre"),
+}
+
+
+def fill_in(point: Point) -> None:
+    """Write out what the substances give. A key that the user wrote wins."""
+    if point.substance is not None:
+        point.substance = _known(point.substance, "substance")
+    if not point.real:
+        if "scattering" in point.model_fields_set:
+            raise RecipeError("scattering", "needs a `substance`; without one, give `alpha`")
+        return
+    if "dimensions" not in point.model_fields_set:
+        point.dimensions = 3
+    if point.dimensions != 3:
+        raise RecipeError("dimensions", "a substance has 3. A `box` without `z` is a planar flow")
+    written = {key: getattr(point, key) for key in FILLED_KEYS if key in point.model_fields_set}
+    if point.species is None and point.substance not in MIXTURES:
+        for key, value in _molecule(point, point.substance, written, "").items():
+            setattr(point, key, value)
+        return
+    species = {}
+    for name, part in _unmixed(point):
+        own = {key: value for key in FILLED_KEYS if (value := getattr(part, key)) is not None}
+        values = _molecule(point, part.substance, written | own, f"species.{name}.")
+        species[name] = part.model_copy(update=values)
+    point.species = species
+
+
+def _known(name: str, key: str) -> str:
+    if (known := _NAMES.get(name.strip().lower().replace("_", " "))) is None:
+        choices = dict.fromkeys(_NAMES.values())
+        raise RecipeError(key, f"{name[:40]!r} is no known substance; {nearest(name, choices)}")
+    return known
+
+
+def _unmixed(point: Point) -> Iterator[tuple[str, Species]]:
+    """The species, each with one substance. Air gives two, named by their formulas."""
+    for name, part in (point.species or {"": Species.model_construct()}).items():
+        substance = _known(part.substance or point.substance or CUSTOM, f"species.{name}.substance")
+        for each, share in MIXTURES.get(substance, {substance: 1.0}).items():
+            label = name if each == substance else f"{name}_{SUBSTANCES[each].formula}".lstrip("_")
+            if label != name and label in (point.species or ()):
+                raise RecipeError(f"species.{label}", f"is also a part of {name!r}: rename it")
+            yield label, part.model_copy(update={"substance": each, "share": part.share * share})
+
+
+def _molecule(point: Point, name: str | None, written: dict[str, Any], path: str) -> dict[str, Any]:
+    if name not in SUBSTANCES:
+        if missing := [key for key in ("mass", "radius") if key not in written]:
+            raise RecipeError(path + missing[0], "is missing, and no named `substance` gives it")
+        return {"reference_temperature": REFERENCE_TEMPERATURE} | written
+    table = SUBSTANCES[name]
+    alpha = written.get("alpha", table.alpha if point.scattering == "vss" else 1.0)
+    return {
+        "mass": table.mass,
+        "radius": table.radius(alpha),
+        "omega": table.omega,
+        "alpha": alpha,
+        "reference_temperature": REFERENCE_TEMPERATURE,
+        "rotational_freedom": table.rotational_freedom,
+    } | written
+
+
+def require_si(keys: Keys | dict[str, Any], path: str = "") -> None:
+    """Refuse a value, at any depth, that cannot be in SI units."""
+    for key, value in dict(keys).items():
+        if isinstance(value, Keys | dict):
+            require_si(value, f"{path}{key}.")
+        elif key in _PLAUSIBLE and value and not path.endswith("circle."):
+            low, high, unit = _PLAUSIBLE[key]
+            shared = key in ("mass", "radius") and getattr(keys, "species", None)
+            if not (low < value <= high or shared or path.endswith(("piston.", "shares."))):
+                raise RecipeError(
+                    path + key,
+                    f"with a substance it is in {unit}, so it must be above {low:g} and at most "
+                    f"{high:g}; found {value:g}",
+                )
+
+
+def by_species(point: Point, key: str) -> Any:
+    """One of `MOLECULE_KEYS`, as DSMC takes it: one value if all share it, else each one's."""
+    unit = point.boltzmann if key == "reference_temperature" else 1
+    values = {}
+    for name, part in (point.species or {"": Species.model_construct()}).items():
+        value = getattr(point if getattr(part, key) is None else part, key)
+        values[name] = value and value * unit
+    if len(set(values.values())) == 1:
+        return values.popitem()[1]
+    if len(values) > limits.NAMED_SPECIES:
+        raise RecipeError("species", f"`{key}` may differ between {limits.NAMED_SPECIES} at most")
+    return values
+
+
+def molecules(point: Point) -> list[Molecule]:
+    """The species of a generated gas. Temperatures are energies."""
+    parts = point.species or {"": Species.model_construct()}
+    laws, total = (
+        [by_species(point, key) for key in MOLECULE_KEYS],
+        sum(part.share for part in parts.values()),
+    )
+    found, relaxing = [], []
+    for name, part in parts.items():
+        omega, alpha, reference, freedom, collisions = (
+            law[name] if isinstance(law, dict) else law for law in laws
+        )
+        size = part.mass or point.mass, part.radius or point.radius
+        reference = reference or point.boltzmann * point.temperature
+        found.append(Molecule(part.share / total, *size, omega, alpha, reference, freedom))
+        relaxing.append((omega, freedom, collisions))
+    require_reachable(list(set(relaxing)))
+    return found

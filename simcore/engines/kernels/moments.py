@@ -1,0 +1,89 @@
+"""Sums of the powers of the velocity over the cells of a grid, from which all fields follow."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.vectors import Vector
+from simcore.model.state import Floats
+
+# What is summed: 1, m, the radius to the power of the dimensions, and a share of the virial; m v;
+# m v v, in the order of PAIRS; m v^2 v; the rotational energy; and that times v.
+COUNT, MASS, SIZE, VIRIAL, MOMENTUM, STRESS, FLUX, SPIN, SPIN_FLUX = 0, 1, 2, 3, 4, 7, 13, 16, 17
+MOMENTS = 20
+PAIRS = ((0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2))
+NOWHERE = -1
+
+
+class Particles(NamedTuple):
+    """An array has a value per particle. An empty one stands for 0, or for a shared value."""
+
+    x: Floats
+    y: Floats
+    z: Floats
+    u: Floats
+    v: Floats
+    w: Floats
+    masses: Floats
+    radii: Floats
+    species: Floats
+    spins: Floats
+    virials: Floats
+    mass: float
+    radius: float
+
+
+class Bins(NamedTuple):
+    counts: Vector
+    per_length: Vector
+
+
+@inline
+def bin_of(bins: Bins, x: float, y: float, z: float) -> int:
+    """NOWHERE for a particle that has left, and so has no position."""
+    counts, scale = bins.counts, bins.per_length
+    number = np.floor(min(x * scale[0], counts[0] - 1.0))
+    number = number * counts[1] + np.floor(min(y * scale[1], counts[1] - 1.0))
+    number = number * counts[2] + np.floor(min(z * scale[2], counts[2] - 1.0))
+    return np.int32(number if x + y + z >= 0.0 else NOWHERE)  # type: ignore[return-value]
+
+
+@kernel
+def add_moments(
+    gas: Particles, bins: Bins, first: int, end: int, found: NDArray[np.int64], sums: Floats
+) -> None:
+    """Add to sums[bin, species, moment], for the bins `first` to `end`. `found` is scratch."""
+    for begin in range(0, len(gas.x), len(found)):
+        x, y = gas.x[begin : begin + len(found)], gas.y[begin:]
+        z, wanted = gas.z[begin:] if len(gas.z) else y, False
+        for k in range(len(x)):
+            found[k] = number = bin_of(bins, x[k], y[k], z[k])
+            wanted |= (number >= first) & (number < end)
+        for k in range(len(x) if wanted else 0):
+            if first <= found[k] < end:
+                _add(gas, np.uint64(begin + k), sums[np.uint64(found[k])])
+
+
+@inline
+def _add(gas: Particles, at: np.uint64, sums: Floats) -> None:
+    own = sums[np.uint64(np.int64(gas.species[at]) if len(gas.species) else 0)]
+    u, v, w = gas.u[at], gas.v[at], gas.w[at] if len(gas.w) else 0.0
+    mass = gas.masses[at] if len(gas.masses) else gas.mass
+    radius = gas.radii[at] if len(gas.radii) else gas.radius
+    size = radius * radius * (radius if len(gas.w) else 1.0)
+    virial = gas.virials[at] if len(gas.virials) else 0.0
+    p, q, r, square = mass * u, mass * v, mass * w, u * u + v * v + w * w
+    low = 1.0, mass, size, virial, p, q, r, p * u
+    high = q * v, r * w, p * v, p * w, q * w, p * square, q * square, r * square
+    for k in range(8):
+        own[k] += low[k]
+    for k in range(8):
+        own[8 + k] += high[k]
+    if len(gas.spins):
+        spin = gas.spins[at]
+        own[SPIN] += spin
+        own[SPIN_FLUX] += spin * u
+        own[SPIN_FLUX + 1] += spin * v
+        own[SPIN_FLUX + 2] += spin * w

@@ -1,0 +1,32 @@
+"""Fields as a VTK image, which ParaView opens."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+import numpy as np
+
+from simcore.model.geometry import AXES
+
+
+def write_image(
+    path: Path, bins: Sequence[int], sides: Sequence[float], fields: Mapping[str, Any]
+) -> None:
+    """Each field has a value per cell. `velocity_x` and its like become one vector, `velocity`.
+
+    Along an axis that `sides` lacks, the image is one cell thick.
+    """
+    from pyevtk.hl import imageToVTK
+
+    shape, widths = (*bins, 1)[:3], [side / count for side, count in zip(sides, bins, strict=False)]
+    cells = {name: np.array(values, float).reshape(shape) for name, values in fields.items()}
+    data: dict[str, Any] = {}
+    for name, values in cells.items():
+        label, stem = escape(name, {'"': "&quot;"}), name[:-2]
+        if name[-2:] not in ("_x", "_y", "_z") or not {f"{stem}_x", f"{stem}_y"} <= cells.keys():
+            data[label] = values
+        elif name.endswith("_x"):
+            data[label[:-2]] = tuple(cells.get(f"{stem}_{it}", np.zeros(shape)) for it in AXES)
+    spacing = tuple(map(float, (*widths, min(widths))[:3]))
+    imageToVTK(str(path.with_suffix("")), spacing=spacing, cellData=data)

@@ -1,0 +1,111 @@
+"""Sums for the fields and the surfaces, kept in batches whose scatter gives the errors."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from simcore.measure.fields import Grid
+from simcore.measure.journal import Memory, Values
+from simcore.model.state import Floats, State
+
+BATCHES = 16  # kept of each replicate. When they are full, neighbours merge
+_COUNTERS = ("blocks", "per_batch")
+
+
+class Gatherer:
+    """One replicate's sums, in batches of blocks. Its methods are steps, on `memory`."""
+
+    def __init__(self, sim: Any, memory: Memory, grid: Grid) -> None:
+        self._sim, self._memory, self._grid = sim, memory, grid
+
+    def begin_block(self) -> None:
+        memory, sim = self._memory, self._sim
+        if not memory:
+            memory.update(blocks=0, per_batch=1)
+            if hasattr(sim, "record_collisions"):
+                sim.record_collisions()
+            if hasattr(sim, "take_sums"):
+                sim.take_sums()
+        if memory["blocks"] == BATCHES * memory["per_batch"]:
+            for name in memory.keys() - _COUNTERS:
+                merged = memory[name][::2] + memory[name][1::2]
+                memory[name] = np.concatenate([merged, np.zeros_like(merged)])
+            memory["per_batch"] = 2 * memory["per_batch"]
+        memory["blocks"] = memory["blocks"] + 1
+
+    def add(self, state: State, elapsed: float) -> None:
+        """What the kernels have gathered since the last call; or else `state`, as one sample."""
+        memory, grid = self._memory, self._grid
+        if hasattr(self._sim, "take_sums"):
+            new = self._sim.take_sums()
+            new["sums"] = grid.arranged(new.pop("moments"), new.pop("meetings"))
+        else:
+            sums = grid.sums_of(state, self._virials(state) / elapsed)
+            new = {"sums": sums, "notes": np.array([1, *state.box])}
+        for name, values in new.items():
+            if name not in memory:
+                memory[name] = np.zeros((BATCHES, *values.shape))
+            memory[name][(memory["blocks"] - 1) // memory["per_batch"]] += values
+
+    def _virials(self, state: State) -> Floats:
+        """Each particle's share. It counts where the particle is now, one sample later."""
+        if not hasattr(self._sim, "take_collisions"):
+            return np.full(len(state), np.nan)
+        log = self._sim.take_collisions()
+        pairs = np.array([log["first"], log["second"]], np.int64)
+        impulse = (1 + self._sim.setup.restitution) * log["normal_speed"]
+        impulse /= (1 / state.mass[pairs]).sum(axis=0)
+        return np.bincount(pairs.ravel(), np.tile(impulse, 2), len(state)) * state.radius
+
+    def batches(self, discarded: int) -> Values:
+        """Those that start after so many `discarded` blocks."""
+        memory = self._memory
+        first, end = (
+            -(-int(count) // int(memory["per_batch"])) for count in (discarded, memory["blocks"])
+        )
+        return {name: memory[name][first:end] for name in memory if name not in _COUNTERS}
+
+
+class Batches:
+    """The steady batches of all the replicates, which are taken to be independent.
+
+    Each has `sums`, and as `notes` its samples and the sums of the box's sides.
+    """
+
+    def __init__(self, grid: Grid, replicates: Sequence[Values]) -> None:
+        self.grid = grid
+        self.parts = {
+            name: np.concatenate([it[name] for it in replicates]) for name in replicates[0]
+        }
+        self._samples, *sides = self.parts["notes"].T
+        self.box = np.sum(sides, axis=1) / self._samples.sum()
+
+    def estimate(self, derive: Callable[[Floats], Values]) -> Values:
+        """Columns `x` and `x_error` for whatever `derive` makes of the mean sums."""
+        return jackknifed(self.parts["sums"], self._samples, derive)
+
+    def table(self) -> Values:
+        """A row for each species and cell. The whole gas has the empty name."""
+        return {
+            "species": np.array(["", *self.grid.names])[:, None],
+            **self.grid.centres(self.box),
+            **self.estimate(lambda sums: self.grid.fields(sums, self.box)),
+        }
+
+
+def jackknifed(sums: Floats, weights: Floats, derive: Callable[[Floats], Values]) -> Values:
+    """For batches of unequal `weights`, holding one result at a time."""
+    total, weight, count = sums.sum(axis=0), weights.sum(), len(weights)
+    values = derive(total / weight)
+    first, second = dict.fromkeys(values, 0.0), dict.fromkeys(values, 0.0)
+    for own, part in zip(sums, weights, strict=True):
+        with np.errstate(invalid="ignore", divide="ignore"):
+            for name, value in derive((total - own) / (weight - part)).items():
+                first[name] += (value - values[name]) / count
+                second[name] += (value - values[name]) ** 2 / count
+    columns: Values = {}
+    for name, value in values.items():
+        variance = np.maximum(second[name] - first[name] ** 2, 0.0) * (count - 1)
+        columns |= {name: value, f"{name}_error": np.sqrt(variance)}
+    return columns

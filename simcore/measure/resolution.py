@@ -1,0 +1,132 @@
+"""How well a run of DSMC was resolved, as its own collisions show; and a sweep's limit."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simcore.measure.fitting import fit_line
+from simcore.measure.results import RunTables, StudyTables
+from simcore.measure.wording import about, amount_in, measured
+from simcore.model.geometry import AXES
+
+RESOLUTION = ["partner_distance_ratio", "time_step_ratio", "particles_per_cell"]
+_WORST = 0.9  # the share of the collisions that are resolved better than the figure given
+# Each raises the viscosity by about 3% at its bound.
+_FARTHEST, _LONGEST, _FEWEST = 0.3, 0.7, 3
+# The power of a key in which its error is linear.
+ORDERS = {"time_step": 2, "cell_size": 2, "particles": -1, "weight": 1}
+
+
+def resolution(run: RunTables[Any], cells: pd.DataFrame) -> dict[str, Any]:
+    """From the whole gas's fields. The flow needs no resolving where there are no collisions."""
+    cells = cells[cells["collision_rate"] > 0].dropna(subset="mean_free_path")
+    if cells.empty:
+        return {}
+    point, scales = run.point, run.scales
+    count = math.prod(math.ceil(side / point.cell_size * (1 - 1e-12)) for side in scales.sides)
+    filling = cells["density"] * scales.volume / (count * scales.weight)
+    collisions = cells["density"] * cells["collision_rate"]
+
+    def worst(values: pd.Series) -> Any:
+        shares = collisions[values.sort_values().index].cumsum() / collisions.sum()
+        return shares.index[np.argmax(shares.to_numpy() >= _WORST)]
+
+    apart = cells["partner_distance"] / cells["mean_free_path"]
+    step = point.time_step * cells["collision_rate"]
+    found = dict(
+        zip(
+            RESOLUTION,
+            (it[worst(sign * it)] for it, sign in ((apart, 1), (step, 1), (filling, -1))),
+            strict=True,
+        )
+    )
+    row = {"units": "SI" * point.real}
+
+    def near(values: pd.Series) -> str:
+        cell = cells.loc[values[collisions >= collisions.median()].idxmax()]
+        axes = (axis for axis in AXES if axis in cells and cells[axis].nunique() > 1)
+        place = ", ".join(f"{axis} = {amount_in(row, axis, cell[axis], '.3g')}" for axis in axes)
+        return f", most of all near {place}" * bool(place)
+
+    doubts = []
+    if (ratio := found["partner_distance_ratio"]) > _FARTHEST:
+        doubts.append(
+            f"A tenth of the collisions are between partners over {ratio:.2g} local free paths "
+            f"apart{near(apart)}: lower `cell_size`, and raise `particles`."
+        )
+    if (ratio := found["time_step_ratio"]) > _LONGEST:
+        doubts.append(
+            f"For a tenth of the collisions, the step is over {ratio:.2g} local collision "
+            f"times{near(step)}: lower `time_step`."
+        )
+    if (few := found["particles_per_cell"]) < _FEWEST:
+        doubts.append(
+            f"A tenth of the collisions are in cells of under {few:.2g} particles{near(-filling)}: "
+            f"raise `particles`."
+        )
+    return found | ({"warning": " ".join(doubts)} if doubts and run.setup.driven else {})
+
+
+def resolution_in_words(study: StudyTables) -> list[str]:
+    rows = study.summary.dropna(subset=RESOLUTION) if RESOLUTION[0] in study.summary else ()
+    if not len(rows):
+        return []
+    apart, step, filling = (study.summary[name] for name in RESOLUTION)
+    return [
+        f"In nine collisions of ten, partners are within {apart.max():.2g} local free paths, the "
+        f"step is under {step.max():.2g} collision times, and a cell has {filling.min():.0f} "
+        f"particles or more."
+    ]
+
+
+def refined(study: StudyTables) -> list[str]:
+    """The swept keys that change DSMC's resolution and not the flow."""
+    summary = study.summary.dropna(subset="cell_size")
+    densities = summary["particles"] * summary["weight"]
+    fixed = summary.assign(real=densities.map("{:.4g}".format))
+    return [
+        key
+        for key in ORDERS
+        if key in study.swept
+        and all(rows["real"].nunique() == 1 for _, rows in study.groups(fixed, [key]))
+        and summary[key].nunique() > 1
+    ]
+
+
+def _limits(study: StudyTables, results: pd.Series) -> Iterator[dict[str, Any]]:
+    summary = study.summary.assign(result=results)[study.sound].dropna(subset="cell_size")
+    for key in refined(study):
+        for group, rows in study.groups(summary, [key]):
+            name = rows["result"].iloc[0] if len(rows) > 1 else None
+            if name and rows[name].notna().all():
+                x = rows[key].astype(float) ** ORDERS[key]
+                line = fit_line(x, rows[name], rows[f"{name}_error"])
+                limit = {
+                    "extrapolated": line["intercept"],
+                    "extrapolated_error": line["intercept_error"],
+                }
+                tests = {each: line[each] for each in ("slope", "degrees_of_freedom", "p_value")}
+                yield group | {"refined": key, "result": name} | limit | tests
+
+
+def extrapolated(study: StudyTables, results: pd.Series) -> dict[str, pd.DataFrame]:
+    """The table `convergence`. `results` names each point's main result."""
+    return {"convergence": pd.DataFrame(list(_limits(study, results)))}
+
+
+def convergence_in_words(study: StudyTables) -> list[str]:
+    sentences = []
+    for row in study["convergence"].to_dict("records"):
+        key, name = row["refined"], row["result"]
+        limit = f"`{key}` {'infinite' if ORDERS[key] < 0 else '0'}"
+        value = f"{measured(row['extrapolated'], row['extrapolated_error'])} {study.unit(name)}"
+        text = f"`{name}` extrapolates to {value.rstrip()} at {limit}"
+        if row["p_value"] < 0.01:
+            text = f"`{name}` does not follow a line to {limit}: leave out the coarsest points"
+        elif not row["degrees_of_freedom"]:
+            text += ", though two points cannot show that its error has the expected order"
+        sentences.append(about(study.name_of(row), f"{text}."))
+    return sentences

@@ -1,0 +1,43 @@
+"""The SI unit of a key or a result, from its name."""
+
+import re
+from typing import Any
+
+# The first pattern that matches a whole name decides. "{}" is "/m" in a planar flow.
+_UNITS = {
+    r".*_(ratio|share|reference|difference|jump)|(drag|lift)_coefficient_.*|plate_speed": "",
+    r"inverse_thickness.*|particles_per_cell|cells_per_free_path": "",
+    r"(force|drag|lift)_.*": "N{}",
+    r"heat_flux(_[xyz]|_collisionless)?": "W/m²",
+    r"heat_.*": "W{}",
+    r"mass_flow_.*": "kg/s{}",
+    r"(hit_rate|collision_rate|guarded_rate).*": "1/s",
+    r"count_.*": "",
+    r"temperature.*|.*_temperature": "K",
+    r"(velocity|stream|speed).*|.*_velocity_[xyz]": "m/s",
+    r"(.*_)?(pressure(_[xyz]{2})?|stress(_collisionless)?|shear)": "Pa",
+    r"(.*_)?density": "m⁻³",
+    r"viscosity(_theory)?": "Pa s",
+    r"conductivity(_theory)?": "W/(m K)",
+    r"diffusion": "m²/s",
+    r"(.*_)?energy|work|heat|dissipated|carried": "J{}",
+    r"(.*_)?time|time_step|(max_)?duration|relax": "s",
+    r"gravity_[xyz]": "m/s²",
+    r"(.*_)?mass": "kg",
+    r"square_displacement": "m²",
+    r"volume": "m³{}",
+    r"(.*_)?([xyz]|radius|scale|distance|free_path|thickness)|box|gap|cell_size|along": "m",
+}
+
+
+def unit_of(name: str, row: Any) -> str:
+    """In the study that has this `row` in its summary. Without a substance there are none.
+
+    >>> unit_of("drag_wing", {"units": "SI", "planar": True}), unit_of("drag_wing", {})
+    ('N/m', '')
+    """
+    if row.get("units") != "SI":
+        return ""
+    unit = next((it for pattern, it in _UNITS.items() if re.fullmatch(pattern, name)), "")
+    unit = unit.format("/m" if row.get("planar") == 1 else "")
+    return {"kg/s/m": "kg/(m s)", "m³/m": "m²"}.get(unit, unit)

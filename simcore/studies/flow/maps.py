@@ -1,0 +1,112 @@
+"""The fields in a plane, with streamlines and the bodies drawn in."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
+from scipy.ndimage import uniform_filter
+
+from simcore.measure.results import StudyTables
+from simcore.plotting.lettering import plain
+from simcore.plotting.pictures import scenery_of
+from simcore.plotting.scenery import draw_scenery
+from simcore.plotting.theme import panels
+
+_COLOURS = {
+    "density": "viridis",
+    "temperature": "inferno",
+    "pressure": "viridis",
+    "speed": "cividis",
+    "rotational_temperature": "inferno",
+    "mach": "magma",
+}
+
+
+def maps(study: StudyTables, point: dict[str, Any], fields: pd.DataFrame, axes: str) -> Figure:
+    """`axes` are those along which the fields vary."""
+    plane = axes[:2]
+    if len(axes) == 3:
+        heights = np.sort(fields["z"].unique())
+        centres = [it for key, it in point.items() if key.endswith("_circle_z") and pd.notna(it)]
+        wanted = centres[0] if centres else heights[len(heights) // 2]
+        fields = fields[fields["z"] == heights[np.argmin(np.abs(heights - wanted))]]
+    grids = {
+        species: rows.drop(columns="species").pivot(index=plane[1], columns=plane[0])
+        for species, rows in fields.groupby("species", sort=False)
+    }
+    whole = grids.pop("")
+    flow = [whole[f"velocity_{axis}"].to_numpy() for axis in plane]
+    fast = "mach" in whole and whole["mach"].median(axis=None) > 0.3
+    shown = {
+        (name, study.label(name, "Mach number" * (name == "mach"))): (
+            np.hypot(*flow) if name == "speed" else whole[name].to_numpy()
+        )
+        for name in _COLOURS
+        if name == "speed" or (name in whole and (name != "mach" or fast))
+    }
+    if fast and len(shown) % 2 and not grids:
+        del shown["pressure", study.label("pressure")]
+    for name in list(grids)[:4]:
+        shown["density", study.label("density", f"density of {name}")] = grids[name][
+            "density"
+        ].to_numpy()
+    x, y = whole["density"].columns.to_numpy(), whole.index.to_numpy()
+    sides, rows = (x[0] + x[-1], y[0] + y[-1]), -(-len(shown) // 2)
+    height = float(np.clip(3.5 * sides[1] / sides[0], 1.0, 3.6))
+    figure, boxes = panels(
+        columns=2, rows=rows, height=rows * (height + 0.2) + 0.7, sharex=True, sharey=True
+    )
+    figure.set_layout_engine("compressed")
+    for panel, ((name, label), values) in zip(boxes, shown.items(), strict=False):
+        _map(panel, values, sides, plain(label), name)
+        if name == "speed":
+            noise = np.hypot(*(whole[f"velocity_{axis}_error"].to_numpy() for axis in plane))
+            _streamlines(panel, sides, flow, noise)
+        panel.set(xlim=(0, sides[0]), ylim=(0, sides[1]))
+        panel.set(xlabel=study.label(plane[0]), ylabel=study.label(plane[1]))
+        panel.label_outer()
+        if plane == "xy":
+            draw_scenery(panel, scenery_of(study, point["run"]))
+    for panel in boxes[len(shown) :]:
+        panel.set_axis_off()
+    figure.suptitle(plain(study.name_of(point)), fontsize=10)
+    return figure
+
+
+def _streamlines(axes: Axes, sides: tuple[float, float], flow: list[Any], noise: Any) -> None:
+    """Where the flow stands out of its noise, once that is averaged over neighbours if need be."""
+    known, speed = np.isfinite(noise), np.hypot(*flow)
+    if not known.any():
+        return
+    width = 1 if np.median(speed[known] - 10 * noise[known]) > 0 else 3
+    u, v = (uniform_filter(np.where(known, part, 0.0), width) for part in flow)
+    clear = known & (np.hypot(u, v) > 3 * np.where(known, noise, 0.0) / width)
+    if clear.mean() > 0.1:
+        x, y = (
+            (np.arange(n) + 0.5) * side / n for n, side in zip(u.shape[::-1], sides, strict=True)
+        )
+        u, v = (np.ma.masked_where(~clear, part) for part in (u, v))
+        axes.streamplot(x, y, u, v, density=0.9, color="white", linewidth=0.6, arrowsize=0.7)
+
+
+def _map(axes: Axes, values: Any, sides: tuple[float, float], label: str, name: str) -> None:
+    """The colours span at least a tenth of the values, so that noise is not blown up."""
+    known = values[np.isfinite(values) & (values > 0)]
+    low, high = np.quantile(known, [0.005, 0.998]) if len(known) else (0.0, 1.0)
+    margin = max(0.1 * high - (high - low), 0.0) / 2
+    norm = Normalize(low - margin, high + margin)
+    if name in ("density", "pressure") and high > 30 * low > 0:
+        norm = LogNorm(low := max(low, high / 3000), high)
+        values = np.maximum(values, low)
+    extent = 0, sides[0], 0, sides[1]
+    image = axes.imshow(values, _COLOURS[name], norm, origin="lower", extent=extent)
+    axes.spines[:].set_visible(True)
+    bar = axes.figure.colorbar(
+        image, ax=axes, label=label, pad=0.03, aspect=25 * sides[1] / max(sides)
+    )
+    bar.ax.yaxis.set_minor_formatter(NullFormatter())
+    bar.ax.yaxis.set_offset_position("left")

@@ -1,0 +1,86 @@
+"""The jump beside Rankine and Hugoniot's, the profiles beside Yen's, and the thickness."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simcore.measure import resolution
+from simcore.measure.results import RunTables, StudyTables, with_errors
+from simcore.measure.wording import about, amount_in, few, measured_in
+from simcore.studies.shock.keys import Keys
+
+SHOWN = [
+    *("inverse_thickness", "inverse_thickness_reference", "thickness"),
+    *("density_ratio", "density_ratio_theory", "temperature_ratio", "temperature_ratio_theory"),
+]
+# Argon at 300 K: Alsmeyer, J. Fluid Mech. 74, 497 (1976). At second hand, and good to about 0.02.
+ALSMEYER = {2.0: 0.21, 3.8: 0.28, 9.0: 0.23}
+
+
+def summarise(run: RunTables[Keys]) -> dict[str, Any]:
+    point, tube, fields = run.point, run.point.tube(), run["fields"]
+    whole, inverse = fields.query("species == ''"), run.results["inverse_thickness"]
+    thickness = tube.free_path / inverse
+    like_his = point.substance == "argon" and not point.species and 250 < point.temperature < 350
+    return {
+        **with_errors(
+            thickness=(thickness, thickness * run.results["inverse_thickness_error"] / inverse)
+        ),
+        "inverse_thickness_reference": ALSMEYER.get(point.mach, math.nan) if like_his else math.nan,
+        "density_ratio_theory": tube.behind.number_density / tube.ahead.number_density,
+        "temperature_ratio_theory": tube.behind.temperature / tube.ahead.temperature,
+        **resolution.resolution(run, whole),
+        "profiles": _profiles(run, whole),
+    }
+
+
+def _profiles(run: RunTables[Keys], gas: pd.DataFrame) -> pd.DataFrame:
+    """Over the values ahead. Yen's relation is the conservation of momentum, for one species."""
+    tube, point = run.point.tube(), run.point
+    density, push = gas["density"] / tube.ahead.number_density, tube.gamma * point.mach**2
+    along = gas["pressure_xx"] / (gas["density"] * tube.ahead.temperature)
+    # The pressure and the density are noisy alike, so this is nearer the temperature's error.
+    error = math.sqrt(3) * along * gas["temperature_error"] / gas["temperature"]
+    ratios = {"density_ratio": (density, gas["density_error"] / tube.ahead.number_density)}
+    for name in gas.filter(["temperature", "rotational_temperature"]):
+        ratios[f"{name}_ratio"] = (
+            gas[name] / point.temperature,
+            gas[f"{name}_error"] / point.temperature,
+        )
+    yen = (1 + push - push / density) / density if run.scales.equal else np.nan
+    columns = with_errors(**ratios, axial_temperature_ratio=(along, error))
+    table = {
+        "position": gas["x"] / tube.free_path,
+        **columns,
+        "axial_temperature_ratio_theory": yen,
+    }
+    return pd.DataFrame(table).reset_index(drop=True)
+
+
+def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
+    return resolution.extrapolated(study, pd.Series("inverse_thickness", study.summary.index))
+
+
+def answer(study: StudyTables) -> list[str]:
+    summary, sentences = study.summary, []
+    for row in summary.to_dict("records"):
+        text = f"the inverse thickness is {measured_in(row, 'inverse_thickness')}"
+        if row.get("units") == "SI":
+            text += (
+                f", so the shock is {amount_in(row, 'thickness', row['thickness'], '.3g')} thick"
+            )
+        if math.isfinite(his := row["inverse_thickness_reference"]):
+            text += f"; Alsmeyer measured about {his:g}"
+        sentences.append(about(study.name_of(row), f"{text}."))
+    off = max(
+        (summary[name] / summary[f"{name}_theory"] - 1).abs().max()
+        for name in ("density_ratio", "temperature_ratio")
+    )
+    return [
+        *few(resolution.convergence_in_words(study)),
+        *few(sentences),
+        f"The jumps in density and temperature are within {off:.1%} of Rankine and Hugoniot's.",
+        *resolution.resolution_in_words(study),
+    ]

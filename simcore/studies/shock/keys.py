@@ -1,0 +1,139 @@
+"""The keys of `kind: shock`, and the tube and the two gases that follow from them."""
+
+import math
+from typing import Any, ClassVar, NamedTuple, Self
+
+from pydantic import Field
+
+from simcore import limits
+from simcore.config.amount import density_of, packing_of, require_gas
+from simcore.config.point import EngineName, Output
+from simcore.config.steady import SteadyPoint, tidy
+from simcore.engines import require_able
+from simcore.errors import RecipeError
+from simcore.model.features import Feature
+from simcore.model.setup import Setup
+from simcore.model.surfaces import Reservoir
+from simcore.model.values import Axes, Count, Positive, Sides
+from simcore.theory import molecules
+from simcore.theory.scales import Scales
+
+_PRESSURE, _PACKING = 6.67, 1e-3  # by default: Alsmeyer's, in Pa; and without a substance
+_THICKNESSES = 9  # in the tube, by a rough estimate
+_CELLS = 4  # per free path behind the shock
+_SLABS = 6  # per free path ahead of it
+_STEP_SECONDS = 1.2e-8  # per particle
+
+
+class Tube(NamedTuple):
+    """The gas flows along x, and the shock stands in the middle."""
+
+    ahead: Reservoir
+    behind: Reservoir
+    gamma: float
+    free_path: float  # ahead: that of hard spheres with the same viscosity
+    thickness: float  # a rough upper estimate
+    cell_size: float
+    time_step: float
+
+    @property
+    def length(self) -> float:
+        return _THICKNESSES * self.thickness
+
+    @property
+    def slabs(self) -> int:
+        return min(round(_SLABS * self.length / self.free_path), 360)
+
+
+class Keys(SteadyPoint):
+    """A standing normal shock: its profiles, its jump and its thickness. The gas is that ahead."""
+
+    mach: Positive = Field(
+        2.0, ge=1.1, le=30, description="The speed of the gas ahead, over that of sound in it."
+    )
+    engine: EngineName = Field("dsmc", description="The simulation method.")
+    dimensions: Count = Field(3, ge=3, le=3, description="Of the velocities.")
+    particles: Count = Field(
+        100_000, ge=2000, le=limits.PARTICLES, description="The number of particles."
+    )
+    replicates: Count = Field(1, le=limits.REPLICATES, description="Independent starts.")
+
+    takes_real_gases = True
+    own_gas_keys: ClassVar[tuple[str, ...]] = ("mach",)
+    watched = ("spread",)
+    budget: ClassVar[float] = 15.0
+    refused: ClassVar[dict[str, str]] = dict.fromkeys(
+        (
+            *("box", "aspect", "periodic", "walls", "gravity", "restitution", "obstacles", "file"),
+            *("region", "stream", "weight", "placement", "velocities", "packing_fraction"),
+        ),
+        "the tube and its gas follow from `mach`: use `kind: flow` for others",
+    )
+
+    def tube(self) -> Tube:
+        gas, heat = self.molecules(), self.boltzmann * self.temperature
+        usual = _PRESSURE / heat if self.real else _PACKING / packing_of(self, 1.0)
+        density, gamma = density_of(self)[1] or usual, molecules.heat_capacity_ratio(gas)
+        squeeze, warmth = molecules.shock_jump(self.mach, gamma)
+        speed = self.mach * math.sqrt(gamma * heat / molecules.mean_mass(gas))
+        ahead = Reservoir(density, heat, (speed, 0.0, 0.0))
+        behind = Reservoir(density * squeeze, heat * warmth, (speed / squeeze, 0.0, 0.0))
+        path = molecules.viscous_free_path(gas, density, heat)
+        paths = [
+            molecules.mean_free_path(gas, it.number_density, it.temperature, 3)
+            for it in (ahead, behind)
+        ]
+        # Rotation, and heavy species, take more collisions to settle.
+        masses = [each.mass for each in gas]
+        slowness = max(
+            (max(masses) / min(masses)) ** 0.5, 1 + (gamma < 1.6) * self.rotational_collisions / 15
+        )
+        thickness = slowness * max(path * (3 + 3 / (self.mach - 1)), 3.5 * paths[1])
+        fastest = speed + math.sqrt(2 * behind.temperature / min(masses))
+        cell_size = self.cell_size or tidy(min(paths) / _CELLS)
+        time_step = self.time_step or tidy(min(paths) / (3 * fastest))
+        return Tube(ahead, behind, gamma, path, thickness, cell_size, time_step)
+
+    def choose_amount(self) -> None:
+        require_able(self.engine, {Feature.OPEN_FACES})
+        if any(part.region or part.temperature for part in (self.species or {}).values()):
+            raise RecipeError(
+                "species", "in a shock, the species share their region and temperature"
+            )
+        tube = self.tube()
+        require_gas(self, density_of(self)[0], packing_of(self, tube.ahead.number_density))
+        self.box, self.periodic = Sides(x=tube.length, y=tube.cell_size / 100), Axes(y=True)
+        density = (tube.ahead.number_density + tube.behind.number_density) / 2
+        self.weight = density * self.box.x * self.box.y / self.particles
+
+    def setup(self, scales: Scales) -> Setup:
+        tube = self.tube()
+        return Setup.of(scales.periodic, {"x_low": tube.ahead, "x_high": tube.behind})
+
+    def depends_on_transport(self, setup: Setup) -> bool:
+        return False  # the analysis judges the resolution, from what was measured
+
+    def _transit(self) -> float:
+        tube = self.tube()
+        return sum(tube.length / 2 / (it.velocity or (1,))[0] for it in (tube.ahead, tube.behind))
+
+    def cost(self, scales: Scales) -> float:
+        return self.particles * _STEP_SECONDS / self.tube().time_step
+
+    def settling_time(self, scales: Scales) -> float:
+        """A weak shock steepens slowly."""
+        return (2 + 1.5 / (self.mach - 1)) * self._transit()
+
+    def shortest_time(self, scales: Scales) -> float:
+        return 4 * self.settling_time(scales)
+
+    def wanted_time(self, scales: Scales) -> float:
+        return 10 * self.settling_time(scales)
+
+    def derive(self, scales: Scales) -> dict[str, Any]:
+        tube = self.tube()
+        own = {"cell_size": tube.cell_size, "time_step": tube.time_step}
+        return super().derive(scales) | own | {"mean_free_path": tube.free_path}
+
+    def output(self, scales: Scales, settled: Self) -> Output:
+        return Output(numbers=40 * self.tube().slabs)
