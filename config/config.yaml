@@ -74,10 +74,11 @@ studies:
     particles: 1000
     packing_fraction: 0.02
 
-  # Molecular dynamics beside direct simulation Monte Carlo: they agree in a dilute gas only.
+  # Molecular dynamics beside direct simulation Monte Carlo. Boltzmann's agrees with it in a
+  # dilute gas only, and Enskog's in a dense one too.
   density:
     kind: pressure
-    engine: [edmd, dsmc]
+    engine: [edmd, dsmc, enskog]
     particles: 1000
     packing_fraction: [0.01, 0.1, 0.2, 0.35, 0.5]
 

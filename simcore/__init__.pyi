@@ -2,6 +2,7 @@ from .engines.all_pairs.engine import AllPairs as AllPairs
 from .engines.checkpoints import load as load
 from .engines.dsmc.engine import DSMC as DSMC
 from .engines.edmd.engine import EDMD as EDMD
+from .engines.enskog.engine import Enskog as Enskog
 from .engines.lattice.engine import Lattice as Lattice
 from .files import read_state as read_state
 from .initial.gases import gas as gas

@@ -31,7 +31,11 @@ def density_of(point: Point) -> tuple[str, float | None]:
 def packing_of(point: Point, density: float) -> float:
     """The packing fraction of the real gas."""
     volumes = (it.share * ball_volume(it.radius, point.dimensions) for it in point.molecules())
-    return density * math.fsum(volumes)
+    return (
+        density
+        * math.fsum(volumes)
+        * (1 + math.comb(point.dimensions, 2) * point.polydispersity**2)
+    )
 
 
 def require_gas(point: Point, key: str, packing: float) -> float:

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from simcore import limits
-from simcore.initial.recipe import PLACEMENTS, VELOCITIES
+from simcore.initial.recipe import MOST_POLYDISPERSITY, PLACEMENTS, VELOCITIES
 from simcore.model.values import (
     Axes,
     Count,
     Integer,
     Keys,
+    NonNegative,
     Number,
     Positive,
     Region,
@@ -74,6 +75,11 @@ class GasKeys(Keys):
         None,
         description="A mixture: `{big: {radius: 1, mass: 4, share: 0.1}, small: {share: 0.9}}`. "
         "Each may have a `temperature`, a `region`, a `substance` and DSMC's keys of a molecule.",
+    )
+    polydispersity: NonNegative = Field(
+        0.0,
+        description="Spreads the radii of each species evenly, with this standard deviation over "
+        f"their mean, up to {MOST_POLYDISPERSITY}. Masses stay equal.",
     )
     placement: Placement = Field("uniform", description="Where the particles start.")
     region: Region | None = Field(

@@ -51,7 +51,15 @@ _GENERATING_KEYS = (
     *("radius", "mass", "species", "placement", "corner_fraction", "velocities"),
 )
 _RARE_KEYS = (
-    *("region", "substance", "scattering", "number_density", "initial_pressure", "stream"),
+    *(
+        "region",
+        "polydispersity",
+        "substance",
+        "scattering",
+        "number_density",
+        "initial_pressure",
+        "stream",
+    ),
     *("rotational_freedom", "rotational_collisions", "rotational_temperature"),
 )
 
@@ -194,6 +202,8 @@ class Point(SetupKeys, EngineKeys, GasKeys):
                 key,
                 "this kind is of plain particles in a closed box: use `flow` or `transient`",
             )
+        if self.polydispersity and (self.real or opened):
+            raise RecipeError("polydispersity", "a substance, or what a face feeds, has one radius")
         if self.file and "open" in self.open_faces().values():
             raise RecipeError("walls", "a `file` does not say what is beyond: give a `reservoir`")
         if (self.real or opened) and "engine" not in self.model_fields_set:
@@ -237,6 +247,8 @@ class Point(SetupKeys, EngineKeys, GasKeys):
         arguments["temperature"] *= (unit := self.boltzmann)
         if self.species is not None:
             arguments["species"] = {name: it.arguments(unit) for name, it in self.species.items()}
+        if self.polydispersity:
+            arguments["polydispersity"] = self.polydispersity
         if self.stream.chosen():
             arguments["stream"] = self.stream.parts(self.dimensions, "stream")
         if self.region is not None:
@@ -261,7 +273,7 @@ class Point(SetupKeys, EngineKeys, GasKeys):
             omega=omega,
             reference_temperature=reference,
         )
-        return replace(start, scales=scales)
+        return replace(start, scales=self.spec.sized_up(self, scales))
 
     def start(self) -> Start:
         """How the gas is made, and its scales. Raises if it cannot be made or simulated."""

@@ -28,7 +28,7 @@ def least_for_pressure(scales: Scales, replicates: int) -> float:
     """The least duration over which a pressure has a sound error bar."""
     if scales.wall_rate:  # sound must go to and fro
         return 3 * scales.crossing_time
-    collisions = 100 * (scales.hard and scales.particles > 1)
+    collisions = 100 * (scales.sized and scales.particles > 1)
     return 2 * collisions * scales.collision_time / (scales.particles * replicates)
 
 

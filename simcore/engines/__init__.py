@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 ENGINES: dict[str, Spec[Any]] = {
     name: import_module(f"simcore.engines.{name}.spec").SPEC
-    for name in ("edmd", "all_pairs", "lattice", "dsmc")
+    for name in ("edmd", "all_pairs", "lattice", "dsmc", "enskog")
 }
 
 

@@ -26,9 +26,14 @@ class Spec(Generic[Options]):
     neutral: tuple[str, ...] = ()  # the options that change no result
     features: frozenset[Feature]  # what it can simulate
     hard = True  # particles exclude one another, and move deterministically
+    sized = True  # their size raises the pressure
     exact = False  # reversing its velocities undoes its motion bit for bit
     max_particles = limits.PARTICLES
     revisions: tuple[Revision, ...] = ()
+
+    def sized_up(self, options: Options, scales: Scales) -> Scales:
+        """The gas as this engine sees it."""
+        return scales
 
     def check(self, options: Options, scales: Scales, setup: Setup) -> None:
         """Raise RecipeError if the options do not suit this gas, or this set-up."""

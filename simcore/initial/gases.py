@@ -32,6 +32,7 @@ def gas(
     region: Mapping[str, Any] | None = None,
     obstacles: Mapping[str, Obstacle] | None = None,
     stream: Iterable[float] | None = None,
+    polydispersity: float = 0.0,
 ) -> State:
     """Hard particles that do not overlap, at exactly `temperature` (an energy: k = 1).
 
@@ -49,7 +50,8 @@ def gas(
     "canonical": independent draws, whose energy and momentum are left as they fall. A `stream` is a
     velocity that is then added to all.
     `species` maps names to a `radius`, a `mass`, a `share` of the particles, a `temperature` and a
-    `region`. Particles come in that order of species. `seed` is a whole number, or several.
+    `region`. Particles come in that order of species. `polydispersity` spreads the radii of each
+    evenly, with that standard deviation over their mean. `seed` is a whole number, or several.
 
     >>> state = gas(400, packing_fraction=0.3, temperature=2.0)
     >>> len(state), round(state.packing_fraction, 12), round(state.temperature, 12)
@@ -76,9 +78,10 @@ def gas(
         region=region,
         obstacles=obstacles,
         stream=stream,
+        polydispersity=polydispersity,
     )
     for_positions, for_velocities = streams(seed)
-    positions = place(recipe, np.repeat(recipe.radii, recipe.counts), for_positions)
+    positions = place(recipe, _radii(recipe), for_positions)
     if positions is None:
         key = "packing_fraction" if box is None else "box"
         raise cannot_fit(recipe, key, "they jam before they have grown to full size")
@@ -104,11 +107,23 @@ def point_gas(
     return _state(recipe, positions, for_velocities, options.get("species") is not None)
 
 
+def _radii(recipe: Recipe) -> Floats:
+    if not recipe.polydispersity:
+        return np.repeat(recipe.radii, recipe.counts)
+    ends = (
+        (it, 2 * recipe.moment(k, 1) - it, n)
+        for k, (it, n) in enumerate(zip(recipe.radii, recipe.counts, strict=True))
+    )
+    return np.concatenate([np.linspace(*each) for each in ends])
+
+
 def _state(recipe: Recipe, positions: Floats, random: np.random.Generator, named: bool) -> State:
     radius, mass = (
         values[0] if len(set(values)) == 1 else np.repeat(values, recipe.counts)
         for values in (recipe.radii, recipe.masses)
     )
+    if recipe.polydispersity:
+        radius = _radii(recipe)
     velocities = draw_velocities(recipe, random)
     if recipe.stream:
         velocities += recipe.stream

@@ -19,6 +19,7 @@ CRYSTALS = {"hexagonal": 2, "fcc": 3}  # and the dimensions in which each exists
 PLACEMENTS = ("uniform", "corner", *CRYSTALS, "compressed")
 VELOCITIES = ("maxwell", "equal_speed", "bkw", "canonical")
 DEFAULT_PACKING = 0.1
+MOST_POLYDISPERSITY = 0.5  # at 0.577 the smallest radius would be 0
 # Random insertion jams at 0.547 in 2D and 0.384 in 3D, and is slow well before that.
 INSERTION_PACKING = {2: 0.45, 3: 0.27}
 
@@ -43,14 +44,24 @@ class Recipe(NamedTuple):
     velocities: str
     names: tuple[str, ...]  # this and the next five: one per species
     counts: tuple[int, ...]
-    radii: tuple[float, ...]
+    radii: tuple[float, ...]  # the largest
     masses: tuple[float, ...]
     temperatures: tuple[float | None, ...]  # where it has its own
     regions: tuple[Region, ...]
     obstacles: tuple[Obstacle, ...]
     stream: tuple[float, ...]  # empty for none
+    polydispersity: float
     hard: bool
     grid: Grid | None = None  # a lattice in the region with room for every particle
+
+    def moment(self, species: int, power: int) -> float:
+        """The mean of this power of its radii, up to the third."""
+        mean = self.radii[species] / widest(self.polydispersity, self.counts[species])
+        return mean**power * _gain(self.polydispersity, self.counts[species], power)
+
+    @property
+    def equal_radii(self) -> bool:
+        return len(set(self.radii)) == 1 and not self.polydispersity
 
     @property
     def plain(self) -> bool:
@@ -71,6 +82,15 @@ class Recipe(NamedTuple):
         return self.packing_fraction * shrink
 
 
+def widest(polydispersity: float, count: int) -> float:
+    """Over their mean, the largest of so many evenly spaced radii with that standard deviation."""
+    return 1 + polydispersity * math.sqrt(3 * (count - 1) / (count + 1))
+
+
+def _gain(polydispersity: float, count: int, power: int) -> float:
+    return 1 + math.comb(power, 2) * polydispersity**2 * (count > 1)
+
+
 def plan_gas(
     particles: int,
     packing_fraction: float | None = None,
@@ -89,6 +109,7 @@ def plan_gas(
     region: Mapping[str, Any] | None = None,
     obstacles: Mapping[str, Obstacle] | None = None,
     stream: Iterable[float] | None = None,
+    polydispersity: float = 0.0,
     hard: bool = True,
 ) -> Recipe:
     """Check the arguments of `simcore.gas`, or with `hard=False` those of `point_gas`.
@@ -107,7 +128,11 @@ def plan_gas(
     )
     # Lengths are in units of the largest radius here, so that no volume overflows.
     unit = max(radii)
-    filled = sum(n * ball_volume(r / unit, dimensions) for n, r in zip(counts, radii, strict=True))
+    spread = _polydispersity(polydispersity)
+    filled = sum(
+        n * ball_volume(r / unit, dimensions) * _gain(spread, n, dimensions)
+        for n, r in zip(counts, radii, strict=True)
+    )
     density_key = "packing_fraction" if box is None else "box"
     if box is None:
         given = DEFAULT_PACKING if packing_fraction is None else packing_fraction
@@ -149,7 +174,7 @@ def plan_gas(
         velocities=velocities,
         names=names,
         counts=counts,
-        radii=radii,
+        radii=tuple(r * widest(spread, n) for n, r in zip(counts, radii, strict=True)),
         masses=masses,
         temperatures=tuple(
             _positive("species", each["temperature"], f"temperature of species {name!r}")
@@ -165,6 +190,7 @@ def plan_gas(
         ),
         obstacles=tuple(checked_obstacles(obstacles, dimensions).values()),
         stream=_stream(stream, dimensions),
+        polydispersity=spread,
         hard=hard,
     )
     if recipe.plain:
@@ -188,7 +214,7 @@ def _fitted(recipe: Recipe, key: str) -> Recipe:
         raise RecipeError(key, f"{key} gives a side of more than {_LONGEST_SIDE:g} diameters")
     if min(recipe.region) <= diameter:
         raise cannot_fit(recipe, key, f"a side is no longer than the diameter, {diameter:g}")
-    densest = CLOSE_PACKING[recipe.dimensions] if len(set(recipe.radii)) == 1 else 1.0
+    densest = CLOSE_PACKING[recipe.dimensions] if recipe.equal_radii else 1.0
     if recipe.region_packing >= densest:
         raise cannot_fit(recipe, key, f"no arrangement is denser than {densest:.4g}")
 
@@ -315,6 +341,16 @@ def _positive(key: str, value: Any, label: str = "") -> float:
     number: Any = value if isinstance(value, Real) and not isinstance(value, bool) else math.nan
     if not 0 < number < 1e308:
         raise RecipeError(key, f"{label or key} must be a finite positive number, not {value!r}")
+    return float(number)
+
+
+def _polydispersity(value: Any) -> float:
+    number: Any = value if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not 0 <= number <= MOST_POLYDISPERSITY:
+        raise RecipeError(
+            "polydispersity",
+            f"polydispersity must be a fraction from 0 to {MOST_POLYDISPERSITY}, not {value!r}",
+        )
     return float(number)
 
 

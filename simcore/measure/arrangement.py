@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations, combinations_with_replacement, product
 from typing import Any
 
 import numpy as np
@@ -52,24 +52,42 @@ class Pairs(Gaps):
         super().__init__(scales, min(_REACH[scales.dimensions], room / diameter) - 1)
         self._scales = scales
 
-    def count(self, state: State) -> Floats:
-        """Pairs per unit of r: at contact, and then in each bin."""
-        total = np.zeros(len(self.edges))
-        for gaps in _pair_gaps(state, self.edges[-1]):
-            total += self.densities(gaps) / 2
-        return total
+    def count(self, state: State, species: Any = None) -> Floats:
+        """Pairs per unit of r: at contact, and then in each bin.
 
-    def ideal(self) -> Floats:
-        """What `count` gives for points spread evenly over the room that centres have."""
+        Given each particle's number of `species`, there is a row for each of `species_pairs`.
+        """
+        kinds = 1 if species is None else species.max() + 1
+        total = np.zeros((kinds * (kinds + 1) // 2, len(self.edges)))
+        for first, second, gaps in _pair_gaps(state, self.edges[-1]):
+            for row, (a, b) in enumerate(species_pairs(kinds)):
+                chosen = (
+                    slice(None)
+                    if species is None
+                    else (species[first] == a) & (species[second] == b)
+                )
+                total[row] += self.densities(gaps[chosen]) / (1 + (a == b))
+        return total[0] if species is None else total
+
+    def ideal(self, one: Floats | None = None, other: Floats | None = None) -> Floats:
+        """What `count` gives for points spread evenly over the room that centres have.
+
+        That is for the whole gas; or between the particles with the radii `one` and `other`.
+        """
         scales, dimensions = self._scales, self._scales.dimensions
         r = 1 + np.append(0, self.centres)
         shells = np.append(
             dimensions * ball_volume(1.0, dimensions),
             np.diff(ball_volume(1 + self.edges, dimensions)) / _BIN,
         )
-        m1, m2, m3 = scales.moments
-        contact_power = 2 * (m2 + m1**2) if dimensions == 2 else 2 * (m3 + 3 * m1 * m2)
-        rooms = [side / scales.diameter - 1 for side in scales.walled_sides]
+        pairs = scales.particles**2 / 2
+        a = b = [1.0, *scales.moments]
+        if one is not None and other is not None:
+            pairs = len(one) * len(other) / (1 + (one is other))
+            a, b = ([float(np.mean(it**power)) for power in range(4)] for it in (one, other))
+        powers = range(dimensions + 1)
+        contact_power = sum(math.comb(dimensions, k) * a[k] * b[dimensions - k] for k in powers)
+        rooms = [side / (a[1] + b[1]) - 1 for side in scales.walled_sides]
         volume = scales.volume * math.prod(room / (room + 1) for room in rooms)
         # Walls cut off part of a shell: this is the mean of the product of (1 - r |u| / room).
         inside = sum(
@@ -77,14 +95,18 @@ class Pairs(Gaps):
             for count in range(len(rooms) + 1)
             for chosen in combinations(rooms, count)
         )
-        return scales.particles**2 / 2 * contact_power / volume * shells * inside
+        return pairs * contact_power / volume * shells * inside
+
+
+def species_pairs(count: int) -> list[tuple[int, int]]:
+    return list(combinations_with_replacement(range(count), 2))
 
 
 class Layers(Gaps):
     """The density beside the walls, against the gap between wall and particle."""
 
     def __init__(self, scales: Scales, diameter: float) -> None:
-        room = (min(scales.walled_sides) - diameter * scales.hard) / 2
+        room = (min(scales.walled_sides) - diameter * scales.layered) / 2
         super().__init__(scales, min(_REACH[2], room / scales.diameter))
         self._scales = scales
 
@@ -92,7 +114,7 @@ class Layers(Gaps):
         """Over the mean density in the box: at contact, and then in each bin."""
         scales, walled = self._scales, ~state.periodic
         low = state.positions[:, walled]
-        gaps = np.hstack([low, state.box[walled] - low]) - scales.hard * state.radius[:, None]
+        gaps = np.hstack([low, state.box[walled] - low]) - scales.layered * state.radius[:, None]
         even = scales.particles * scales.wall_area * scales.diameter / scales.volume
         return self.densities(gaps.ravel() / scales.diameter) / even
 
@@ -109,8 +131,8 @@ def _chunks(rows: Any) -> list[Any]:
     return np.array_split(rows, -(-len(rows) // _CHUNK))
 
 
-def _pair_gaps(state: State, widest: float) -> Iterator[Floats]:
-    """r / (r at contact) - 1 for all pairs up to `widest`, and some beyond. Each comes twice."""
+def _pair_gaps(state: State, widest: float) -> Iterator[tuple[Any, Any, Floats]]:
+    """The rows of pairs, and r / (r at contact) - 1, up to `widest` or more. Each comes twice."""
     # Searching by size keeps small particles from looking as far as the largest must.
     octave = np.log2(state.radius / state.radius.min()).astype(int)
     classes = [np.flatnonzero(octave == each) for each in np.unique(octave)]
@@ -120,7 +142,11 @@ def _pair_gaps(state: State, widest: float) -> Iterator[Floats]:
         for rows in _chunks(own[own_tree.indices]):  # in the tree's order, so each is compact
             near = _tree(state, rows).sparse_distance_matrix(tree, reach, output_type="ndarray")
             first, second = rows[near["i"]], others[near["j"]]
-            yield (near["v"] / (state.radius[first] + state.radius[second]) - 1)[first != second]
+            gaps, apart = (
+                near["v"] / (state.radius[first] + state.radius[second]) - 1,
+                first != second,
+            )
+            yield first[apart], second[apart], gaps[apart]
 
 
 def bond_order(state: State) -> Any:

@@ -37,14 +37,15 @@ def summarise_pressure(run: RunTables[Any]) -> dict[str, Any]:
 def expectations(scales: Scales) -> dict[str, float]:
     """What theory gives for hard particles, or for DSMC's ideal gas."""
     bulk, walls, crowding = 1.0, 0.0, 1.0
-    if scales.hard:
+    if scales.sized:
         packing, dimensions = scales.packing_fraction, scales.dimensions
+        sides = scales.walled_sides * scales.layered
         bulk = bulk_compressibility(packing, dimensions, scales.moments)
-        walls = wall_correction(packing, dimensions, scales.diameter / 2, scales.walled_sides)
+        walls = wall_correction(packing, dimensions, scales.diameter / 2, sides)
         # Walls crowd the gas into a smaller box. The virial theorem says by how much.
-        lost = sum(scales.diameter / side for side in scales.walled_sides) / dimensions
+        lost = sum(scales.diameter / side for side in sides) / dimensions
         crowding = contact_value(packing, dimensions, (bulk + walls) * (1 - lost))
-    others = 1.0 if scales.hard else 1 - 1 / scales.particles
+    others = 1.0 if scales.sized else 1 - 1 / scales.particles
     return {
         "compressibility_bulk": bulk,
         "compressibility_theory": bulk + walls,

@@ -63,6 +63,8 @@ class Grid:
 
     def centres(self, box: Floats) -> Values:
         places = (np.indices(self.bins).reshape(len(self.bins), -1).T + 0.5) * (box / self.bins)
+        if self.scales.thin_cells:  # the cells then divide the box that centres can reach
+            places += np.where(self.scales.periodic, 0.0, self.scales.diameter / 2)
         return dict(zip(AXES[: len(self.scales.sides)], places.T, strict=False))
 
     def sums_of(self, state: State, virials: Floats) -> Floats:
@@ -111,7 +113,7 @@ class Grid:
                 "temperature": heat / (dimensions * sums[COUNT] * scales.boltzmann),
                 "pressure": (heat + sums[VIRIAL]) / (dimensions * room),
             }
-            if not scales.hard:
+            if not scales.sized:
                 fields |= dict(self._of_points(sums, flow, stress, room))
         return fields
 

@@ -129,13 +129,17 @@ class Job(Generic[P]):
         pieces = max(math.ceil(duration * self._cost / _STEP_SECONDS), 1)
         piece = Fraction(duration) / pieces
         for _ in range(pieces):
-            self._done += piece
-            if self._journal.replaying:
-                self._recalled, self._began = self._done, time.monotonic()
             jam = self._journal.step(f"advance {float(piece)!r}", partial(_advance, sim, piece))
             if jam:
                 raise PistonJamError(**jam)
-            self._report()
+            self.passed(piece)
+
+    def passed(self, duration: float | Fraction) -> None:
+        """Count simulated time as done, for the estimate of time left. `advance` does so itself."""
+        self._done += duration
+        if self._journal.replaying:
+            self._recalled, self._began = self._done, time.monotonic()
+        self._report()
 
     def expect(self, duration: float | Fraction) -> None:
         """Announce more simulated time to come, over all engines, for the estimate of time left."""

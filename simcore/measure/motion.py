@@ -1,14 +1,17 @@
 """How particles move in one window of time: displacements, velocities and free flights."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from simcore.measure.journal import Memory, Values
+from simcore.measure.scattering import self_scattering
 from simcore.model.state import Floats, State
 from simcore.theory.scales import Scales
 
 _FLIGHT_BINS = 40
+_DECADES, _PER_DECADE = 5, 7  # of the lags, at least
 _COLLISIONS_HELD = 100_000  # about the most in memory at once
 
 
@@ -18,10 +21,11 @@ def listing_time(scales: Scales) -> float:
 
 
 def choose_lags(scales: Scales, window: float) -> Floats:
-    """From 0 to `window`: close together while velocities decay, and with window / 2 among them."""
-    first = min(scales.collision_time / 8, scales.crossing_time / 8, window / 64)
-    early = first * (np.geomspace(1, 1 + window / (8 * first), 28)[:-1] - 1) * 4
-    return np.append(early, np.linspace(window / 2, window, 5))
+    """From 0 to `window`: even in their logarithm, and then even from window / 2 on."""
+    first = min(scales.collision_time / 8, scales.crossing_time / 8, window / 10**_DECADES)
+    count = math.ceil(_PER_DECADE * math.log10(window / first))
+    early = np.geomspace(first, window / 2, count)[:-1]
+    return np.concatenate([[0], early, np.linspace(window / 2, window, 5)])
 
 
 def flight_edges(scales: Scales, window: float) -> Floats:
@@ -79,17 +83,19 @@ class Window:
     def flights(self) -> Values:
         return {name: self._memory[name].copy() for name in ("rate", "total_rate")}
 
-    def read(self) -> Values:
+    def read(self, wavenumber: float) -> Values:
         """Means over the particles, of now against the start."""
         state, memory = self._sim.state, self._memory
         laps = getattr(self._sim, "crossings", memory["laps"])
         moved = state.positions + laps * state.box - memory["first_positions"]
-        squares = np.mean(_without_drift(state, moved) ** 2, axis=0)
+        moved = _without_drift(state, moved)
+        squares = np.mean(moved**2, axis=0)
         products = memory["first_velocities"] * _without_drift(state, state.velocities)
         return {
             "square_displacement": squares.sum(),
             "periodic_square_displacement": squares.sum(where=state.periodic),
             "velocity_product": products.sum(axis=1).mean(),
+            "scattering": self_scattering(moved, wavenumber),
         }
 
 

@@ -2,26 +2,25 @@
 
 import numpy as np
 
-from simcore.engines import ENGINES
 from simcore.engines.base import Engine
 from simcore.measure.journal import Values
 from simcore.theory.scales import Scales
 
 
-def totals(sim: Engine) -> Values:
+def totals(sim: Engine, scales: Scales) -> Values:
     return {
         "impulse": sim.wall_impulse,
         "virial": sim.virial,
         "collisions": sim.collisions,
-        "outbound": _outbound(sim),
+        "outbound": _outbound(sim, scales),
     }
 
 
-def _outbound(sim: Engine) -> float:
+def _outbound(sim: Engine, scales: Scales) -> float:
     """The momentum on its way to the walls: it falls at each impact by the impulse given."""
     state = sim.state
     half = state.box / 2
-    room = half - state.radius[:, None] * ENGINES[sim.name].hard
+    room = half - state.radius[:, None] * scales.layered
     outward = state.mass[:, None] * state.velocities * (state.positions - half)
     return float(np.sum(outward / np.where(state.periodic | (room <= 0), np.inf, room)))
 
@@ -29,9 +28,9 @@ def _outbound(sim: Engine) -> float:
 def pressures(scales: Scales, rate: Values) -> Values:
     """Pressures from the rates at which the `totals` grow. `pressure` is the walls', if any."""
     # Walls push on centres, which stay a radius inside them.
-    lost = sum(scales.diameter / side for side in scales.walled_sides) if scales.hard else 0.0
+    lost = sum(scales.diameter / side for side in scales.walled_sides) if scales.layered else 0.0
     # DSMC's partners are not in contact, so its virial is not a pressure.
-    collisional = rate["virial"] / (scales.dimensions * scales.volume) if scales.hard else 0.0
+    collisional = rate["virial"] / (scales.dimensions * scales.volume) if scales.sized else 0.0
     virial = (scales.density * scales.temperature + collisional) / (1 - lost / scales.dimensions)
     wall = rate["impulse"] / scales.wall_area if scales.wall_area else float("nan")
     swing = -scales.weight * rate["outbound"] / (scales.wall_area or np.inf)

@@ -56,6 +56,7 @@ class Arguments(TypedDict, total=False):
     corner_fraction: float
     velocities: str
     stream: tuple[float, ...]
+    polydispersity: float
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,11 @@ class Start:
         """`changes` replace arguments of a generated gas. A file is read as it is."""
         if self.source != "read_state":
             arguments = _with_shapes(self.arguments) | changes
-            return cast("State", getattr(initial, self.source)(**arguments, seed=seed))
+            gas = cast("State", getattr(initial, self.source)(**arguments, seed=seed))
+            if self.source == "gas" or not self.scales.layered:
+                return gas
+            margin = self.scales.diameter / 2 * ~gas.periodic
+            return gas.replace(positions=margin + gas.positions * (1 - 2 * margin / gas.box))
         from simcore.files import read_state
 
         if _digest(self.arguments["path"]) != self.digest:
@@ -152,27 +157,26 @@ def _fits(arguments: dict[str, Any]) -> bool:
 
 
 def _scales(recipe: Recipe, hard: bool, weight: float) -> Scales:
-    def mean(values: tuple[float, ...], power: float) -> float:
+    def mean(values: Sequence[float]) -> float:
         pairs = zip(recipe.counts, values, strict=True)
-        return float(sum(count * value**power for count, value in pairs) / recipe.particles)
+        return float(sum(count * value for count, value in pairs) / recipe.particles)
 
+    m1, m2, m3 = (
+        [recipe.moment(k, power) for k in range(len(recipe.counts))] for power in (1, 2, 3)
+    )
     return Scales(
         particles=recipe.particles,
         box=recipe.box,
         periodic=recipe.periodic,
         packing_fraction=recipe.packing_fraction,
         temperature=recipe.temperature,
-        moments=(mean(recipe.radii, 1), mean(recipe.radii, 2), mean(recipe.radii, 3)),
-        mass=mean(recipe.masses, -0.5) ** -2,
-        equal=len(set(recipe.radii)) == len(set(recipe.masses)) == 1,
+        moments=(mean(m1), mean(m2), mean(m3)),
+        mass=mean([mass**-0.5 for mass in recipe.masses]) ** -2,
+        equal=recipe.equal_radii and len(set(recipe.masses)) == 1,
         hard=hard,
         weight=weight,
         mixing=mixing_factor(
-            [
-                Group(n, m, r, r * r)
-                for n, m, r in zip(recipe.counts, recipe.masses, recipe.radii, strict=True)
-            ],
-            recipe.dimensions,
+            list(map(Group, recipe.counts, recipe.masses, m1, m2)), recipe.dimensions
         ),
     )
 

@@ -19,6 +19,7 @@ class Feature(Enum):
     OPEN_FACES = "an open face"
     SUBSTANCE = "a real gas"
     PLANAR = "a planar flow"
+    FLUXES = "a gas whose fluxes are summed"
     COLLISION_LIST = "a gas whose every collision is listed"
 
 

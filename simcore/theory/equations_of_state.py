@@ -16,6 +16,22 @@ _KOLAFA_ROTTNER = {
 }  # fmt: skip
 
 
+def disk_fluid_compressibility(packing: float) -> float:
+    """Its fit reaches 0.707, into the melting of a finite system."""
+    x = packing / (1 - packing)
+    return sum(coefficient * x**power for power, coefficient in _KOLAFA_ROTTNER.items())
+
+
+def disk_crystal_compressibility(packing: float) -> float:
+    """Alder, Hoover and Young, J. Chem. Phys. 49, 3688 (1968).
+
+    >>> round(disk_crystal_compressibility(0.8), 1)
+    17.0
+    """
+    room = CLOSE_PACKING[2] / packing - 1
+    return 2 / room + 1.90 + 0.67 * room
+
+
 def bulk_compressibility(
     packing: float, dimensions: int, moments: Sequence[float] = (1.0, 1.0, 1.0)
 ) -> float:
@@ -32,7 +48,7 @@ def bulk_compressibility(
     x = packing / (1 - packing)
     m1, m2 = 1.0, moments[1] / moments[0] ** 2
     if dimensions == 2:
-        pure = sum(coefficient * x**power for power, coefficient in _KOLAFA_ROTTNER.items())
+        pure = disk_fluid_compressibility(packing)
         return pure * m1**2 / m2 + (1 - m1**2 / m2) / (1 - packing)
     m3 = moments[2] / moments[0] ** 3
     pure = (1 + packing + packing**2 - 2 / 3 * packing**3 * (1 + packing)) / (1 - packing) ** 3
@@ -69,3 +85,10 @@ def rough_compressibility(packing: float, dimensions: int) -> float:
     if packing <= FLUID_LIMIT[dimensions]:
         return fluid
     return max(fluid, dimensions / max(1 - packing / CLOSE_PACKING[dimensions], 0.01))
+
+
+def rough_contact_value(packing: float, dimensions: int) -> float:
+    """That of the fluid, and where it would freeze that of `rough_compressibility`."""
+    if packing < 1e-9:
+        return 1.0
+    return contact_value(packing, dimensions, rough_compressibility(packing, dimensions))

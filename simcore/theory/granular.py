@@ -2,8 +2,9 @@
 
 import math
 
-from simcore.theory.equations_of_state import bulk_compressibility, contact_value
+from simcore.theory.equations_of_state import rough_contact_value
 from simcore.theory.scales import Scales
+from simcore.theory.transport import enskog
 
 
 def kurtosis(restitution: float, dimensions: int) -> float:
@@ -21,18 +22,13 @@ def loss_per_collision(restitution: float, dimensions: int) -> float:
     return (1 - restitution**2) * (1 + kurtosis(restitution, dimensions) / 4) / dimensions
 
 
-def _crowding(scales: Scales) -> tuple[float, float]:
-    """Z - 1, and g(r) at contact."""
-    if not scales.hard:
-        return 0.0, 1.0
-    packing, dimensions = scales.packing_fraction, scales.dimensions
-    compressibility = bulk_compressibility(packing, dimensions)
-    return compressibility - 1, contact_value(packing, dimensions, compressibility)
+def _packing(scales: Scales) -> float:
+    return scales.packing_fraction * scales.sized
 
 
 def cooling_rate(scales: Scales, restitution: float) -> float:
     """ζ in Haff's law, T = T0 / (1 + ζ t / 2)²."""
-    collisions = scales.boltzmann_rate * _crowding(scales)[1]
+    collisions = scales.boltzmann_rate * rough_contact_value(_packing(scales), scales.dimensions)
     shape = 1 + 3 / 16 * kurtosis(restitution, scales.dimensions)
     return (1 - restitution**2) * shape * collisions / scales.dimensions
 
@@ -42,13 +38,7 @@ def critical_side(scales: Scales, restitution: float) -> float:
 
     The viscosity is Enskog's for elastic particles.
     """
-    excess, contact = _crowding(scales)
-    unit = scales.mass * scales.thermal_speed / (math.sqrt(math.pi) * contact)
-    if scales.dimensions == 2:
-        viscosity = 1.022 * (1 + excess / 2) ** 2 + 2 * excess**2 / math.pi
-        viscosity *= unit / (2 * scales.diameter)
-    else:
-        viscosity = 1.016 * (1 + 0.4 * excess) ** 2 + 0.6112 * excess**2
-        viscosity *= 5 * unit / (16 * scales.diameter**2)
+    gas = scales.diameter / 2, scales.temperature, scales.mass
+    viscosity = enskog(_packing(scales), scales.dimensions, *gas).viscosity
     inertia = scales.mass * scales.density * cooling_rate(scales, restitution)
     return 2 * math.pi * math.sqrt(2 * viscosity / inertia)

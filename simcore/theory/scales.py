@@ -24,10 +24,22 @@ class Scales(NamedTuple):
     hard: bool  # False for DSMC's points
     weight: float = 1.0
     mixing: float = 1.0  # see `mixing_factor`
+    dense: bool = False  # Enskog's points, whose packing fraction is that of the real gas
+    thin_cells: bool = False  # in which those keep a radius from the walls
     planar: bool = False  # nothing varies along z, whose side is 1
     boltzmann: float = 1.0  # `temperature` over that of the keys and the results
     omega: float = 0.5  # the mean over the species
     reference_temperature: float | None = None  # likewise
+
+    @property
+    def sized(self) -> bool:
+        """Whether the particles' size raises the pressure."""
+        return self.hard or self.dense
+
+    @property
+    def layered(self) -> bool:
+        """Whether their centres keep a radius from the walls."""
+        return self.hard or self.thin_cells
 
     @property
     def sides(self) -> tuple[float, ...]:
@@ -84,12 +96,12 @@ class Scales(NamedTuple):
 
     @property
     def rough_compressibility(self) -> float:
-        return rough_compressibility(self.packing_fraction, self.dimensions) if self.hard else 1.0
+        return rough_compressibility(self.packing_fraction, self.dimensions) if self.sized else 1.0
 
     @property
     def collision_time(self) -> float:
         """About how long a particle flies between collisions with others."""
-        if not self.hard:
+        if not self.sized:
             warmth = self.temperature / (self.reference_temperature or math.inf) or 1.0
             return float(warmth ** (self.omega - 0.5) / self._rough_rate)
         crowding = contact_value(self.packing_fraction, self.dimensions, self.rough_compressibility)

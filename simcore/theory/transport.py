@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from simcore.model.geometry import ball_volume
-from simcore.theory.equations_of_state import bulk_compressibility, contact_value
+from simcore.theory.equations_of_state import bulk_compressibility, rough_contact_value
 
 
 class Transport(NamedTuple):
@@ -22,7 +22,7 @@ def enskog(
     [inf, 0.1791, 0.6777]
     """
     compressibility = bulk_compressibility(packing, dimensions)
-    contact = contact_value(packing, dimensions, compressibility) if packing > 1e-9 else 1.0
+    contact = rough_contact_value(packing, dimensions)
     y, d = compressibility - 1, 2 * radius
     pace = math.sqrt(temperature / (math.pi * mass)) / contact / d ** (dimensions - 1)
     room = ball_volume(radius, dimensions) / packing if packing else math.inf

@@ -64,6 +64,7 @@ studies:
     relax: 0.002
     duration: 0.01
   shock: {kind: shock, mach: 3, particles: 2000, relax: 100, duration: 3000}
+  transport: {kind: transport, engine: [edmd, enskog], particles: 16, packing_fraction: 0.3, replicates: 1, duration: 400}
   cooling: {kind: cooling, particles: 30, replicates: 5, frames: 8}
   column: {kind: column, particles: 30, bins: 12, replicates: 2, relax: 300, duration: 1000}
   compression: {kind: compression, particles: 8, replicates: 5, frames: 4}

@@ -21,7 +21,7 @@ class _Spec(Spec[Options]):
     class_name = "AllPairs"
     label = "{bits:.0f} bits"
     options = Options
-    features = frozenset(Feature) - STATISTICAL
+    features = frozenset(Feature) - STATISTICAL - {Feature.FLUXES}
     max_particles = limits.ALL_PAIRS_PARTICLES
 
     def check(self, options: Options, scales: Scales, setup: Setup) -> None:

@@ -19,6 +19,7 @@ from simcore import limits
 from simcore.engines.base import Engine
 from simcore.engines.dsmc import layout
 from simcore.engines.dsmc.course import new_course, trial_of
+from simcore.engines.dsmc.dense import Dense
 from simcore.engines.dsmc.flight import coast
 from simcore.engines.dsmc.interrupts import uninterrupted
 from simcore.engines.dsmc.layout import Gas
@@ -77,6 +78,7 @@ class DSMC(Engine):
     """
 
     name = "dsmc"
+    _room: float | None = None  # for a dense gas: the volume of the box that its particles fill
     _reading: tuple[Gas, Course] | None
 
     def __init__(
@@ -120,7 +122,7 @@ class DSMC(Engine):
             *method, molecules, rotational_temperature, planar, pair_diagnostics, sampling
         )
         counting = (count_crossings or not (setup.bare or sampling)) and not setup.reservoirs
-        self._world = world = new_world(state, setup, chosen, counting)
+        self._world = world = new_world(state, setup, chosen, counting, self._room)
         self._steps = self._pauses = self._sampled_from = 0
         self._departure = 0.0  # the time of the table, in steps
         spun_by_walls = world.gas.spin_row and setup.temperatures
@@ -137,11 +139,14 @@ class DSMC(Engine):
             self._course = new_course(world, setup, self._apparatus)
             rooms = new_rooms(setup, world.box, math.prod(self._gauge.box))
         model, threads = world.model(setup), world.settings.threads
-        self._stepper = Stepper(
-            world.gas, world.box, model, world.tallies, threads, self._course, rooms, world.survey
-        )
+        extras = self._course, rooms, world.survey, self._dense()
+        self._stepper = Stepper(world.gas, world.box, model, world.tallies, threads, *extras)
         self._reader = layout.new_worker(0, new_arrivals(1), blocks=1, subcells=False)
         self._stride = 0  # steps per leg; 0 until the kernels are ready
+
+    def _dense(self) -> Dense | None:
+        """What Enskog's collisions need, if they are to replace Boltzmann's."""
+        return None
 
     def _snapshot(self) -> Snapshot:
         return self._world.snapshot() | {name: getattr(self, f"_{name}") for name in _CLOCK}
@@ -408,7 +413,7 @@ class DSMC(Engine):
     def _displace(self, index: int, offset: Floats) -> None:
         if self._setup.reservoirs:
             raise ValueError("with an open face, particles have no lasting index to be moved by")
-        state, world = self.state, self._world
+        state, world = DSMC._state(self), self._world
         sides, unwrapped = state.box, state.positions[index] + offset
         position = np.where(self._world.box.periodic, unwrapped % sides, unwrapped)
         if not np.all((position >= 0) & (position <= sides)):

@@ -1,6 +1,7 @@
 """How many pairs a cell tries, and a pair's entries in the table."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -59,3 +60,8 @@ def accelerate(gas: Gas, slot: np.uint32, change: Vector, factor: float) -> None
     gas.table[row + 1, slot] += factor * change[1]
     if gas.dimensions == 3:
         gas.table[row + 2, slot] += factor * change[2]
+
+
+@inline
+def vector_at(gas: Gas, row: int, rows: int, at: Any) -> Vector:
+    return gas.table[row, at], gas.table[row + 1, at], gas.table[row + 2, at] if rows == 3 else 0.0

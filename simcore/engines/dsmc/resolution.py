@@ -12,7 +12,9 @@ from simcore import limits
 from simcore.model.setup import FACES, Setup
 from simcore.model.surfaces import Reservoir
 from simcore.theory import kinetic
+from simcore.theory.equations_of_state import FLUID_LIMIT, rough_contact_value
 from simcore.theory.molecules import shock_jump
+from simcore.theory.transport import enskog
 
 CELLS_PER_LENGTH = 3  # by default; the length is the mean free path, unless the box is smaller
 STEPS_PER_LENGTH = 5  # by default, at the mean speed
@@ -23,6 +25,8 @@ MAX_EVENTS_PER_STEP = 1_000  # collisions or wall crossings of a typical particl
 MAX_SUBCELLS = 32_768  # in one cell
 ADAPTIVE = 0  # in place of a number of sub-cells
 REPEAT_ERROR = 0.14  # measured: the share of collisions that repeat, with one particle per sub-cell
+DENSE_SAMPLE = 400  # with n particles, the collision rate is off by up to 1 / (2 n)
+SMOOTHING = 1.6  # diameters: a cube of this side is as spread as the ball within a diameter
 FIT = 1e-12  # cells that overfill a side by this fraction fit it, up to round-off
 
 
@@ -43,6 +47,7 @@ class Outline(NamedTuple):
     temperature: float  # with any drift counted as heat
     thermal_temperature: float  # without the drift
     planar: bool = False
+    packing: float = 0.0  # of the real gas, if its collisions are Enskog's
 
     @property
     def sides(self) -> Sequence[float]:
@@ -54,7 +59,7 @@ class Demands(NamedTuple):
     """The lengths and speeds of a gas that the resolution must follow."""
 
     gas: Outline
-    free_path: float
+    free_path: float  # in a dense gas, times the `reach` of its `crowding`
     length: float  # the shortest over which the gas can vary
     temperature: float  # the highest of the gas and the walls, with any flow that they can stop
     speed: float  # the mean of the lightest particles at their hottest, in the frame of the box
@@ -74,17 +79,33 @@ class Grid(NamedTuple):
         return max(width for width, cut in zip(self.widths, self.divided, strict=True) if cut)
 
 
+class Crowding(NamedTuple):
+    """What the size of its particles does to a gas."""
+
+    contact: float  # the factor on the collision rate
+    reach: float  # how many free paths a collision carries momentum, in effect
+
+
+def crowding(gas: Outline) -> Crowding:
+    if not gas.packing:
+        return Crowding(1.0, 1.0)
+    packing, dimensions = min(gas.packing, FLUID_LIMIT[len(gas.box)]), len(gas.box)
+    dilute, dense = (enskog(each, dimensions, 0.5, 1, 1).viscosity for each in (0, packing))
+    contact = rough_contact_value(packing, dimensions)
+    return Crowding(contact, math.sqrt(dense * contact / dilute))
+
+
 def demands_of(
     gas: Outline, setup: Setup, omega: float, reference_temperature: float | None
 ) -> Demands:
     dimensions = len(gas.box)
     # The radius that gives the mean cross-section over all pairs.
     radius = gas.radius if dimensions == 2 else math.sqrt((gas.radius_squared + gas.radius**2) / 2)
-    density = gas.particles * gas.weight / math.prod(gas.box)
+    density, crowd = gas.particles * gas.weight / math.prod(gas.box), crowding(gas)
 
     def path(density: float, temperature: float) -> float:
         swelling = temperature / reference_temperature if reference_temperature else 0.0
-        hard = kinetic.mean_free_path(density, radius, dimensions)
+        hard = kinetic.mean_free_path(density, radius, dimensions) * (crowd.reach / crowd.contact)
         return float(hard * (swelling or 1.0) ** (omega - 0.5))  # hot molecules are smaller
 
     gaps, hottest_wall = [], 0.0
@@ -97,7 +118,7 @@ def demands_of(
         max(gas.temperature, hottest_wall),
         path(density, gas.thermal_temperature or hottest_wall),
     )
-    stride, solid = math.inf, bool(setup.obstacles or hottest_wall)
+    stride, solid = free_path / crowd.reach, bool(setup.obstacles or hottest_wall)
     gaps += [gas.box[FACES[face][0]] / LENGTHS_PER_GAP for face in setup.reservoirs]
     for feed in setup.feeds:
         free_path = min(free_path, path(feed.number_density, feed.temperature))
@@ -145,6 +166,30 @@ def cells_of(gas: Outline, cell_size: float) -> float:
 def default_cell_size(
     demands: Demands, per_cell: float = MIN_PER_CELL, per_length: float = CELLS_PER_LENGTH
 ) -> float:
+    if demands.gas.packing:
+        return _dense_cell_size(demands)
+    return _filled_cell_size(demands, per_cell, per_length)
+
+
+def _dense_cell_size(demands: Demands) -> float:
+    """The density that sets the contact value must come from many particles, or it is biased.
+
+    They are those of a cell; or, if there are enough, those within a diameter.
+    """
+    gas = demands.gas
+    if dense_sample(gas, 0.0) < DENSE_SAMPLE:
+        return _filled_cell_size(demands, DENSE_SAMPLE, CELLS_PER_LENGTH)
+    thin = demands._replace(length=min(demands.length, 2 * gas.radius))
+    return _filled_cell_size(thin, MIN_PER_CELL, CELLS_PER_LENGTH)
+
+
+def dense_sample(gas: Outline, cell_size: float) -> float:
+    """About how many particles each contact value is taken from."""
+    width = max(cell_size, 2 * SMOOTHING * gas.radius)
+    return gas.particles * math.prod(min(width / side, 1.0) for side in gas.sides)
+
+
+def _filled_cell_size(demands: Demands, per_cell: float, per_length: float) -> float:
     box, most = demands.gas.sides, max(1.0, demands.particles / per_cell)
     size = max(demands.length / per_length, max(box) / most)
     while cells_of(demands.gas, size) > most:

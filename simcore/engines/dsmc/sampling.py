@@ -119,12 +119,18 @@ def take_sample(gas: Gas, box: Box, survey: Survey, worker: Worker, count: int) 
 
 @kernel
 def note_meetings(gas: Gas, box: Box, index: Index, pairs: Pairs, accepted: int) -> None:
-    bins, parts = _bins(gas, box, index.bins), FINENESS * box.cells[0] / box.sides[0]
     for k in range(accepted):
-        i, apart = pairs.i[k], difference(gas, 0, gas.axes, pairs.i[k], pairs.j[k])
-        place = 2 * bin_of(bins, gas.table[0, i], gas.table[1, i], gas.table[gas.axes - 1, i])
-        add_atomically(index.meetings, place + MET, 1)
-        add_atomically(index.meetings, place + APART, int(parts * math.sqrt(dot(apart, apart))))
+        apart = difference(gas, 0, gas.axes, pairs.i[k], pairs.j[k])
+        note_meeting(gas, box, index, pairs.i[k], math.sqrt(dot(apart, apart)))
+
+
+@inline
+def note_meeting(gas: Gas, box: Box, index: Index, i: np.uint32, length: float) -> None:
+    """Count a collision where slot `i` is, and add a `length`. Sums of integers have no order."""
+    bins, parts = _bins(gas, box, index.bins), FINENESS * box.cells[0] / box.sides[0]
+    place = 2 * bin_of(bins, gas.table[0, i], gas.table[1, i], gas.table[gas.axes - 1, i])
+    add_atomically(index.meetings, place + MET, 1)
+    add_atomically(index.meetings, place + APART, int(parts * length))
 
 
 @inline

@@ -59,8 +59,8 @@ class Options(Keys):
     )
 
 
-def _demands(scales: Scales, setup: Setup) -> resolution.Demands:
-    gas = resolution.Outline(
+def outline_of(scales: Scales) -> resolution.Outline:
+    return resolution.Outline(
         particles=scales.particles,
         box=scales.box,
         periodic=scales.periodic,
@@ -71,7 +71,12 @@ def _demands(scales: Scales, setup: Setup) -> resolution.Demands:
         temperature=scales.temperature,
         thermal_temperature=scales.temperature,
         planar=scales.planar,
+        packing=scales.packing_fraction * scales.dense,
     )
+
+
+def _demands(scales: Scales, setup: Setup) -> resolution.Demands:
+    gas = outline_of(scales)
     return resolution.demands_of(gas, setup, scales.omega, scales.reference_temperature)
 
 
@@ -109,14 +114,14 @@ def _may_have_drifted(point: Any, scales: Scales) -> bool:
     return point.file is not None and point.omega != 0.5 and any(scales.periodic)
 
 
-class _Spec(Spec[Options]):
+class MonteCarloSpec(Spec[Options]):
     class_name = "DSMC"
     label = "DSMC"
     options = Options
     neutral = ("threads",)
     features = frozenset(Feature) - {Feature.COLLISION_LIST}
-    hard = False
-    revisions = (
+    hard = sized = False
+    revisions: tuple[Revision, ...] = (
         Revision(
             2,
             "a drift of the gas counted as heat in the temperature at which the radii hold",
@@ -185,4 +190,4 @@ class _Spec(Spec[Options]):
         return max(scales.event_rate, steps) * seconds
 
 
-SPEC = _Spec()
+SPEC = MonteCarloSpec()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcore.engines.dsmc.collisions import collide
+from simcore.engines.dsmc.dense import Dense, collide_strips, survey_density
 from simcore.engines.dsmc.layout import (
     CENSUS,
     CHUNK,
@@ -61,6 +62,7 @@ def take_steps(
     index: Index,
     tallies: Tallies,
     survey: Survey | None,
+    dense: Dense | None,
     worker: Worker,
     leg: Leg,
 ) -> tuple[int, int]:
@@ -83,6 +85,8 @@ def take_steps(
             count = course.counts[FILLED]
         if worker.number == 0:
             allot_places(index)
+            if dense is not None:
+                survey_density(box, index, dense)
         noting, early = False, False
         if survey is not None and survey.every and step % survey.every == 0:
             noting, early = True, step // survey.every % 2 == 0
@@ -91,7 +95,9 @@ def take_steps(
         meet(worker.arrivals, worker.number)
         list_members(index, worker, begin, end)
         meet(worker.arrivals, worker.number)
-        for turn in range(blocks):
+        if dense is not None:
+            collide_strips(gas, box, model, dense, index, tallies, worker, collision_key, noting)
+        for turn in range(blocks if dense is None else 0):
             # Its own blocks, then those before them that slower workers have yet to reach.
             block = (worker.first_block + (turn if turn < own else own - turn - 1)) % blocks
             if claim(index.claims, block, worker.arrivals, worker.number):
@@ -135,6 +141,7 @@ class Stepper:
         course: Course | None,
         rooms: Rooms | None,
         survey: Survey,
+        dense: Dense | None,
     ) -> None:
         count, blocks = gas.table.shape[1], len(tallies.pair_totals)
         cells = len(rooms.crowding) if rooms else int(box.cells.prod())
@@ -155,9 +162,8 @@ class Stepper:
             meetings=survey.meetings,
             bins=survey.bins,
         )
-        self._take_steps = partial(
-            take_steps, gas, box, model, course, rooms, index, tallies, survey if course else None
-        )
+        sums = tallies, survey if course else None
+        self._take_steps = partial(take_steps, gas, box, model, course, rooms, index, *sums, dense)
 
     def prepare(self, leg: Leg) -> None:
         """Compile the kernels, or load them, by taking no step."""

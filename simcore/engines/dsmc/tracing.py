@@ -15,6 +15,7 @@ from simcore.engines.dsmc import layout
 from simcore.engines.dsmc.boundaries import wrap
 from simcore.engines.dsmc.inflow import Inflow, arriving_velocity, is_shaded
 from simcore.engines.dsmc.layout import CHUNK, IDENTITY, Gas, Worker, branch, species_at
+from simcore.engines.dsmc.pairs import vector_at
 from simcore.engines.dsmc.rotation import thermal_spin
 from simcore.engines.dsmc.sampling import note_hit
 from simcore.engines.kernels.apparatus import ENERGY, HITS, MASS, Apparatus, carry_faces, face_at
@@ -56,7 +57,7 @@ class Course(NamedTuple):
     pistons: bool
 
 
-@kernel
+@inline
 def trace_chunk(
     gas: Gas,
     course: Course,
@@ -80,7 +81,7 @@ def trace_chunk(
         at, origins = np.uint64(begin + k), worker.origins
         origin = origins[0, k], origins[1, k], origins[2, k]
         if marks[k] == 0:
-            chord = plus(_vector(gas, 0, gas.axes, at), origin, -1.0)
+            chord = plus(vector_at(gas, 0, gas.axes, at), origin, -1.0)
             room = clearance(course.apparatus.obstacles, origin) - sag
             if room > 0.0 and dot(chord, chord) < room * room:
                 marks[k] = _CLEAR
@@ -164,7 +165,7 @@ def _enter(
         share = side if axis == across else uniform(stream)
         gas.table[axis, at] = share * apparatus.high_faces[axis].position
     inward = facing(apparatus, inlet.face, (0.0, 0.0, 0.0), 0.0)[1]
-    place = plus(_vector(gas, 0, gas.axes, at), inward, apparatus.obstacles.least_radius)
+    place = plus(vector_at(gas, 0, gas.axes, at), inward, apparatus.obstacles.least_radius)
     if is_shaded(course.inflow.solids, place):
         return False
     _store(gas, gas.axes, gas.dimensions, at, arriving_velocity(inlet, gas.dimensions, stream))
@@ -178,7 +179,7 @@ def _enter(
     for row in range(len(gas.labels)):
         gas.labels[row, at] = course.counts[ENTERED]
     course.counts[ENTERED] += 1
-    velocity = _vector(gas, gas.axes, gas.dimensions, at)
+    velocity = vector_at(gas, gas.axes, gas.dimensions, at)
     _carry_out(gas, at, velocity, inlet.mass, -1.0, apparatus.given[block, inlet.face])
     return True
 
@@ -234,7 +235,7 @@ def _trace(
     turn: float,
 ) -> None:
     apparatus, at, time = course.apparatus, np.uint64(slot), max(turn, 0.0)
-    place, velocity = _vector(gas, 0, gas.axes, at), _vector(gas, gas.axes, gas.dimensions, at)
+    place, velocity = vector_at(gas, 0, gas.axes, at), vector_at(gas, gas.axes, gas.dimensions, at)
     mass, given = gas.table[layout.MASS, at] if gas.mixed else gas.mass, apparatus.given[block]
     for _ in range(_MOST_HITS):
         wait, target = next_target(apparatus, place, velocity, 0.0, time, duration - time)
@@ -273,11 +274,6 @@ def _trace(
             gas.table[axis, at] = min(max(place[axis] - shift[axis], 0.0), side)
             if shift[axis] != 0.0 and len(course.crossings):
                 course.crossings[gas.labels[IDENTITY, at], axis] += round(shift[axis] / side)
-
-
-@inline
-def _vector(gas: Gas, row: int, rows: int, at: np.uint64) -> Vector:
-    return gas.table[row, at], gas.table[row + 1, at], gas.table[row + 2, at] if rows == 3 else 0.0
 
 
 @inline

@@ -17,6 +17,7 @@ from simcore.engines.dsmc.sizing import outline_of
 from simcore.engines.dsmc.spec import require_elastic, require_flat
 from simcore.engines.kernels.random import new_stream
 from simcore.engines.kernels.walls import wall_table
+from simcore.model.geometry import ball_volume
 from simcore.model.setup import Setup
 from simcore.model.state import Floats, State
 from simcore.storage.checkpoints import Snapshot
@@ -144,12 +145,18 @@ def restored(snapshot: Snapshot, setup: Setup) -> World:
     )
 
 
-def new_world(state: State, setup: Setup, chosen: Choices, counts_crossings: bool) -> World:
+def new_world(
+    state: State, setup: Setup, chosen: Choices, counts_crossings: bool, room: float | None
+) -> World:
+    """A dense gas gives the `room` that it fills."""
     (count, dimensions), periodic = state.positions.shape, state.periodic.tolist()
     weight, key = options.positive("weight", chosen.weight), new_stream(chosen.seed)
     if chosen.planar:
         require_flat(periodic, setup)
     outline = outline_of(state, weight, setup.free_axes(periodic), bool(chosen.planar))
+    if room:
+        filled = count * weight * ball_volume(outline.radius, dimensions)
+        outline = outline._replace(packing=filled / room)
     species, numbers = sort_out(
         state, outline.thermal_temperature, bool(setup.feeds), chosen.molecules
     )
@@ -210,7 +217,7 @@ def _resolve(
         gas.weight,
         cell_size,
         time_step,
-        demands.free_path,
+        demands.free_path / resolution.crowding(gas).reach,
         options.threads(chosen.threads),
         key,
         gas.weight * section * time_step * math.prod(grid.cells) / math.prod(gas.box),

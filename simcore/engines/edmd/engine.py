@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from simcore.engines.base import Engine
 from simcore.engines.edmd import events
 from simcore.engines.edmd.cells import new_lists
+from simcore.engines.edmd.fluxes import read_fluxes, restarted
 from simcore.engines.edmd.layout import (
     Layout,
     choose_layout,
@@ -28,6 +29,7 @@ from simcore.engines.kernels.legality import displaced, require_legal
 from simcore.engines.kernels.obstacles import triple
 from simcore.engines.kernels.random import new_stream
 from simcore.engines.kernels.walls import wall_table
+from simcore.engines.spec import require_bare
 from simcore.errors import JammedError
 from simcore.model.obstacles import Obstacle
 from simcore.model.state import Floats, State
@@ -70,6 +72,7 @@ class EDMD(Engine):
 
     name = "edmd"
     _growth: float | None = None
+    _fluxes: Floats | None = None
     _may_list = True  # neighbours, where that is faster
     _neighbours: Neighbours | None
     _most_neighbours = 2 * WIDTH
@@ -207,6 +210,21 @@ class EDMD(Engine):
         self._ledger["logged"] = 0
         return {name: log[name].copy() for name in log.dtype.names or ()}
 
+    def record_fluxes(self) -> None:
+        """Sum, from now on, what flights and collisions carry through a bare, periodic box."""
+        require_bare(self._setup, "recording fluxes", "leave it out")
+        self._fluxes = restarted(self._fluxes, self.state, self.time)
+
+    @property
+    def fluxes(self) -> Floats:
+        """By flights, and by collisions: the stress xx, yy, zz, xy, xz, yz, and the energy x, y, z.
+
+        Each is an integral over the box and over time.
+        """
+        if self._fluxes is None:
+            raise AttributeError("fluxes need record_fluxes() first")
+        return read_fluxes(self._fluxes, self.time)
+
     def _whole_log(self) -> NDArray[Any]:
         return np.concatenate([*self._logged, self._tallies.log[: self._ledger["logged"]]])
 
@@ -245,7 +263,7 @@ class EDMD(Engine):
         prefetching = worth_prefetching(self._shape[0], self._shape[1], bool(self._layout.skin))
         outcome = events.run(
             self._gas, self._box, self._grid, self._neighbours, self._apparatus, self._calendar,
-            self._tallies, self._growth, prefetching or None,
+            self._tallies, self._growth, prefetching or None, self._fluxes,
             end, min(first + most, self._rebuild_after),
         )  # fmt: skip
         if outcome == events.CELL_FULL:
@@ -271,6 +289,8 @@ class EDMD(Engine):
         self._move_epoch(self._since_epoch)
         self._velocities[:] = -self._velocities
         self._rebuild()
+        if self._fluxes is not None:
+            self.record_fluxes()
 
     def _displace(self, index: int, offset: Floats) -> None:
         before = self.state
@@ -370,6 +390,7 @@ class EDMD(Engine):
             "crossings": tallies.crossings,
             "stream": tallies.stream,
             "log": self._whole_log(),
+            "fluxes": self._fluxes,
             "recording": bool(len(tallies.log)),
             "grid": list(self._layout),
             "anchors": self._anchors[:, : self._shape[1]],
@@ -394,7 +415,7 @@ class EDMD(Engine):
             self._gas.plans[field] = snapshot[name]
         for name, field in _STORED_LEDGER.items():
             self._ledger[field] = snapshot[name]
-        self._logged = [snapshot["log"].astype(COLLISION)]
+        self._logged, self._fluxes = [snapshot["log"].astype(COLLISION)], snapshot.get("fluxes")
         self._layout, self._anchors = Layout(*snapshot["grid"]), new_anchors(snapshot["anchors"])
         self._stride, self._rebuild_after = 2 * WIDTH, snapshot["rebuild_after"]
         self._attach()

@@ -24,10 +24,12 @@ from simcore.engines.edmd.records import (
 )
 from simcore.engines.kernels.apparatus import Apparatus, carry_faces, restitute
 from simcore.engines.kernels.calendar import NOBODY, Calendar, close_window, pop
+from simcore.engines.kernels.fluxes import TRANSFERRED, add_transfer, change_velocity, fly_until
 from simcore.engines.kernels.instructions import pick, signed
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.vectors import Vector, plus
 from simcore.engines.kernels.walls import TEMPERATURE, emitted_velocity
+from simcore.model.state import Floats
 
 ARRIVED, PAUSED, CELL_FULL, OUTGROWN = range(4)
 UNPLANNED = -13  # in place of a partner, and below every `face_code`: only predict
@@ -44,6 +46,7 @@ def run(
     tallies: Tallies,
     growth: float | None,
     prefetching: bool | None,
+    fluxes: Floats | None,
     end: float,
     last_event: int,
 ) -> int:
@@ -67,7 +70,7 @@ def run(
         j, other = signed(plan.partner), NOBODY
         if j >= 0:
             if gas.plans[np.uint32(j)].deflected <= plan.planned:  # else j has since turned away
-                collide(gas, box, apparatus, tallies, growth, i, j)
+                collide(gas, box, apparatus, tallies, growth, fluxes, i, j)
                 other = j
         elif apparatus is not None and j <= FIRST_TARGET:
             hit_surface(gas, box, apparatus, tallies, i, FIRST_TARGET - j)
@@ -103,6 +106,7 @@ def collide(
     apparatus: Apparatus | None,
     tallies: Tallies,
     growth: float | None,
+    fluxes: Floats | None,
     i: int,
     j: int,
 ) -> None:
@@ -129,6 +133,13 @@ def collide(
     push = (max(parting, 2.0**-50 * scale) - rv) / rr
     _deflect(gas, box, i, r, -share_i * push, ledger.now)
     _deflect(gas, box, j, r, share_j * push, ledger.now)
+    if fluxes is not None:
+        fly_until(fluxes, ledger.epoch + (ledger.epoch_remainder + ledger.now))
+        change_velocity(fluxes, mass_i, v_i, path_of(gas, box, i)[1])
+        gain = change_velocity(fluxes, mass_j, v_j, path_of(gas, box, j)[1])
+        add_transfer(
+            fluxes[TRANSFERRED], r, plus((0.0, 0.0, 0.0), r, mass_i * share_i * push), gain
+        )
 
     plan_i.deflected = plan_j.deflected = ledger.events
     ledger.collisions += 1

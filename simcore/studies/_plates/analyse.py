@@ -12,13 +12,13 @@ from simcore.measure.statistics import Estimate, batches, jackknife
 from simcore.measure.wording import about, amount_in, few, measured, measured_in, span
 from simcore.model.state import Floats
 from simcore.studies._plates.keys import Plates
-from simcore.theory.equations_of_state import contact_value
 from simcore.theory.molecules import mean_mass, viscosity
 from simcore.theory.transport import enskog
 
 _PROFILES = ("density_ratio", "velocity_ratio", "temperature_ratio")
 _COUNTS = ("candidates", "acceptances", "majorant_overruns", "repeated_pairs")
 _WEAK_DRIVE = 0.2  # up to this, the linearised equation is good to 1%
+_CROWDED = 1.03  # a contact value from which Boltzmann's equation is no reference
 _FLUID = 0.1  # the Knudsen number up to which the middle of the gap is clear of the plates' layers
 
 
@@ -95,13 +95,8 @@ class Flow(NamedTuple):
         """The flux over the gradient in the `middle` half of the gap, beside the theory there."""
         point, name = run.point, self.coefficient
         channel = point.channel()
-        packing = channel.packing_fraction * point.hard
-        crowding = (
-            contact_value(packing, point.dimensions, run.scales.rough_compressibility)
-            if packing
-            else 1
-        )
-        if point.knudsen > _FLUID * crowding or not lag.value < 1 - 5 * lag.error:
+        packing = channel.packing_fraction * point.spec.sized
+        if point.knudsen > _FLUID or not lag.value < 1 - 5 * lag.error:
             return dict.fromkeys((name, f"{name}_error", f"{name}_theory"), math.nan)
         unit = point.speed if self.profile == "velocity_ratio" else point.temperature
         difference = unit * self.plates_apart * getattr(point, self.drive)
@@ -112,7 +107,13 @@ class Flow(NamedTuple):
         return {name: value, f"{name}_error": error, f"{name}_theory": theory}
 
     def _reference(self, point: Plates) -> float:
-        if point.dimensions == 3 and _is_hard(point) and getattr(point, self.drive) <= _WEAK_DRIVE:
+        dilute = point.crowding < _CROWDED
+        if (
+            point.dimensions == 3
+            and dilute
+            and _is_hard(point)
+            and getattr(point, self.drive) <= _WEAK_DRIVE
+        ):
             return self.references.get(point.knudsen, math.nan)
         return math.nan
 

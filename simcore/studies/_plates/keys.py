@@ -15,6 +15,7 @@ from simcore.measure.start import Arguments, Start
 from simcore.model.setup import Setup
 from simcore.model.surfaces import Wall
 from simcore.model.values import Count, Positive
+from simcore.theory.equations_of_state import rough_contact_value
 from simcore.theory.molecules import mean_free_path, mean_mass
 from simcore.theory.scales import Scales
 
@@ -22,8 +23,9 @@ _ERROR = 0.004  # aimed at, so that the estimate of it, which scatters, stays be
 _DILUTE = 0.005  # a packing fraction at which the size of the particles matters by under 1%
 _PRESSURE = 1.0  # Pa
 _CELLS_PER_FREE_PATH = 10  # which raise the viscosity by 0.1%
+_CELLS_PER_DIAMETER = 8  # at most, for a dense gas, whose collisions reach further than flights
 _FEWEST_CELLS = 12
-_PER_CELL = 40
+_PER_CELL, _DENSE_PER_CELL = 40, 100
 _NARROWEST = 6  # diameters along a periodic axis, for hard particles
 _FEW_PARTICLES = 100  # for an engine whose cost per collision grows with their number
 _SLOW = 1e-5  # seconds per collision
@@ -88,6 +90,7 @@ class Plates(SteadyPoint):
             "walls": "the plates are the only walls, and have keys of their own",
             "file": "the gas is made to fit `knudsen`",
             "region": "the gas fills the gap",
+            "polydispersity": "the Knudsen number is defined for species of one radius",
             "stream": "the plates alone move the gas",
             "weight": "it follows from `knudsen`",
             "cell_size": "use `cells_per_free_path`",
@@ -144,6 +147,8 @@ class Plates(SteadyPoint):
     def cells(self) -> int:
         """DSMC's cells, which form one column across the gap."""
         wanted = (self.cells_per_free_path or _CELLS_PER_FREE_PATH) / self.knudsen
+        if self.spec.sized and not self.cells_per_free_path:
+            wanted = min(wanted, _CELLS_PER_DIAMETER * self.channel().gap / (2 * self.radius))
         if wanted > limits.CELLS:
             key = "cells_per_free_path" if self.cells_per_free_path else "knudsen"
             raise RecipeError(key, f"gives cells past the limit of {limits.CELLS:,}")
@@ -159,7 +164,7 @@ class Plates(SteadyPoint):
         self.packing_fraction = self.packing_fraction or packing or _DILUTE / max(self.knudsen, 1)
 
     def normalise(self) -> None:
-        if self.species and self.hard:
+        if self.species and self.spec.sized:
             raise RecipeError("species", "between plates, a mixture needs `engine: dsmc`")
         if any(part.region for part in (self.species or {}).values()):
             raise RecipeError("species", "between plates, every species fills the gap")
@@ -192,7 +197,8 @@ class Plates(SteadyPoint):
             slow = engine.seconds_per_collision(self, self.particles) > _SLOW
             key, count = "knudsen", max(_FEW_PARTICLES if slow else self.particles, fewest)
         else:
-            key, count = "knudsen", max(self.particles, _PER_CELL * self.cells())
+            per_cell = _DENSE_PER_CELL if engine.sized else _PER_CELL
+            key, count = "knudsen", max(self.particles, per_cell * self.cells())
         if count < fewest:
             raise RecipeError(key, f"gives too few particles: this gap needs {fewest:,} or more")
         if count > engine.max_particles:
@@ -208,13 +214,17 @@ class Plates(SteadyPoint):
         width = min(channel.gap / self.cells(), channel.free_path) / 100
         return width ** (self.dimensions - 1)
 
+    def _cell_size(self) -> float:
+        return self.channel().gap / self.cells()
+
     def _real_volume(self) -> float:
         """What the particles fill at weight 1. Each meets only the others, hence the one less."""
         return (self.particles - 1) / self.channel().density
 
     def gas_arguments(self) -> Arguments:
         side = self._plate_area() ** (1 / (self.dimensions - 1))
-        height = self.channel().gap + 2 * self.radius * self.hard
+        thin = self.spec.sized and (self.hard or self._cell_size() <= self.radius)
+        height = self.channel().gap + 2 * self.radius * thin
         return super().gas_arguments() | {
             "packing_fraction": None,
             "box": (side, height, side)[: self.dimensions],
@@ -223,7 +233,11 @@ class Plates(SteadyPoint):
 
     def start(self) -> Start:
         weight = self._plate_area() * self.channel().gap / self._real_volume()
-        weighted = self if self.hard else self.model_copy(update={"weight": weight})
+        weighted = (
+            self
+            if self.hard
+            else self.model_copy(update={"weight": weight, "cell_size": self._cell_size()})
+        )
         try:
             return SteadyPoint.start(weighted)
         except RecipeError as error:
@@ -237,11 +251,18 @@ class Plates(SteadyPoint):
         """The gap over the most probable speed."""
         return self.channel().gap / self.speed
 
+    @property
+    def crowding(self) -> float:
+        """The factor on Boltzmann's collision rate."""
+        packing = self.channel().packing_fraction * self.spec.sized
+        return rough_contact_value(packing, self.dimensions) if packing > _DILUTE else 1.0
+
     def cost(self, scales: Scales) -> float:
         per_collision = self.spec.seconds_per_collision(self, self.particles)
         if self.hard:  # in so dilute a gas, most events are not collisions
             return 4 * scales.event_rate * per_collision
-        step = self.time_step or self.crossing_time * min(self.knudsen, 0.25) / 6
+        step = self.time_step or self.crossing_time * min(self.knudsen / self.crowding, 0.25) / 6
+        per_collision *= 1 + self.spec.sized
         return (self.particles + self.cells() + _STEP_OVERHEAD) / step * per_collision / 10
 
     def wanted_time(self, scales: Scales) -> float:
@@ -271,7 +292,7 @@ class Plates(SteadyPoint):
         cells = self.cells()
         return derived | {
             "weight": scales.weight,
-            "cell_size": channel.gap / cells,
+            "cell_size": self._cell_size(),
             "cells_per_free_path": self.cells_per_free_path or cells * self.knudsen,
             "particles_per_cell": self.particles_per_cell or self.particles / cells,
         }

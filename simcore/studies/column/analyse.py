@@ -32,7 +32,7 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     }
     weight = scales.weight * scales.particles * laws["mean_mass"][0] * pull
     load = -(run.steady("force_y_low_y") + run.steady("force_y_high_y")) / weight
-    lowest = scales.hard * scales.moments[0]
+    lowest = scales.layered * scales.moments[0]
     potential = laws["mean_mass"][0] * pull * (run.steady("centre_y") - lowest)
     # Along a periodic axis a thermal floor shares out momentum, which the temperature leaves out.
     freedom = scales.degrees_of_freedom + sum(scales.periodic) * run.point.has_bath
@@ -41,7 +41,7 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
 
     slabs = slabs[slabs["usable"]].drop(columns="usable")
     theory = [
-        bulk_compressibility(packing, scales.dimensions, scales.moments) if scales.hard else 1.0
+        bulk_compressibility(packing, scales.dimensions, scales.moments) if scales.sized else 1.0
         for packing in slabs["packing"]
     ]
     return {
@@ -53,7 +53,7 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         "highest_packing": slabs["packing"].max(),
         **results,
         "equation_of_state": slabs.assign(
-            compressibility_theory=theory if scales.equal or not scales.hard else np.nan
+            compressibility_theory=theory if scales.equal or not scales.sized else np.nan
         ),
     }
 

@@ -74,7 +74,9 @@ class Keys(keys.Keys):
         diameter = 2 * max(it.radius or self.radius for it in parts)
         dilute = (self.spec.weight(self) * filled / (_THIN * min(heights))) ** (1 / across)
         width = self.width or max(tidy(dilute), 3 * diameter)
-        pile = diameter + self.spec.hard * filled / (_PILED[self.dimensions] * width**across)
+        pile = diameter + self.spec.sized * self.spec.weight(self) * filled / (
+            _PILED[self.dimensions] * width**across
+        )
         lid = tidy(pile + _HEIGHTS * max(heights))
         self.box = Sides(x=width, y=lid, z=width if across == 2 else None)
         if self.region is None and self.placement == "uniform":  # at the mean height that it keeps
@@ -86,7 +88,7 @@ class Keys(keys.Keys):
     def pace(self, scales: Scales) -> Scales:
         """A square or a cube of the gas, as deep as the column and of its typical density."""
         lid, across = scales.box[1], scales.dimensions - 1
-        pile = scales.hard * scales.packing_fraction * lid / (1.5 * _PILED[scales.dimensions])
+        pile = scales.sized * scales.packing_fraction * lid / (1.5 * _PILED[scales.dimensions])
         depth = min(pile + 2 * scales.thermal_speed**2 / -self.gravity.y, lid)
         squeezed = (scales.box[0], depth, *scales.box[2:])
         packing = scales.packing_fraction * lid / depth

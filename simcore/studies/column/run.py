@@ -21,14 +21,14 @@ def run(job: Job[Keys]) -> None:
     steady, batches = measure_flow(job)
     scales, box, fields = job.scales, batches.box, batches.table()
     heights, area = fields["y"], box.prod() / box[1]
-    margin = scales.hard * (_LAYERED * scales.diameter + heights[0])
+    margin = scales.sized * (_LAYERED * scales.diameter + heights[0])
     usable = (fields["density"] > _SEEN * fields["density_error"]) & (heights > margin)
     usable &= heights < box[1] - margin
     on_lid = steady["force_y_high_y"].mean() / area
     state = batches.estimate(partial(_equation_of_state, job, batches, on_lid))
     job.write("slabs", y=heights, usable=usable[0], **state)
 
-    thin = usable & (fields["packing"][0] * scales.hard < _THIN)
+    thin = usable & (fields["packing"][0] * scales.sized < _THIN)
     laws = batches.estimate(partial(_barometric, job, batches, thin * fields["density"]))
     job.write("barometric", species=fields["species"][:, 0], **laws)
 
@@ -55,7 +55,7 @@ def _equation_of_state(job: Job[Keys], batches: Batches, on_lid: float, sums: Fl
 def _barometric(job: Job[Keys], batches: Batches, weights: Floats, sums: Floats) -> Values:
     """Each species' scale height, from the slabs that have `weights`; and its mass."""
     fields, heights = batches.grid.fields(sums, batches.box), batches.grid.centres(batches.box)["y"]
-    crowding = 2**job.scales.dimensions * fields["packing"][0] * job.scales.hard
+    crowding = 2**job.scales.dimensions * fields["packing"][0] * job.scales.sized
     found = np.full(len(weights), np.nan)
     for species, (density, weight) in enumerate(zip(fields["density"], weights, strict=True)):
         if np.count_nonzero(fitted := weight > 0) >= 3:

@@ -32,7 +32,7 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     means = run.means(*(name for name in names if name not in loads))
     pairs = run.scales.particles / 2 * run.results["measured_time"] * run.point.replicates
     found = guard_warning(pairs * means["guarded_rate"], pairs * means["collision_rate"])
-    if not run.scales.hard:
+    if not run.scales.sized:
         found = resolution.resolution(run, run["fields"].query("species == ''")) | found
     return _coefficients(run, loads) | means | with_errors(**loads) | found
 

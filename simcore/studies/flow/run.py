@@ -95,7 +95,7 @@ def _sampling(job: Job[Keys], grid: Grid) -> tuple[float, dict[str, Any]]:
     assert point.time_step is not None
     steps = int(min(point.sample_time * 1.001, point.duration / (4 * BATCHES)) / point.time_step)
     wait = max(point.sample_time, _STEPS_PER_READING * point.time_step)
-    # The analysis judges the resolution, from what was measured.
+    # The analysis judges the resolution.
     options = {"deliberate": ("cell_size", "time_step")}
     return wait, options | {"sampling": Sampling(grid.bins, max(steps, 1))}
 

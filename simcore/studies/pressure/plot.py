@@ -113,7 +113,7 @@ def _collision_rate(study: StudyTables) -> Figure:
         main.plot(x, theory / dilute, color=series.colour)
         points(below, series, x, 100 * (rate / theory - 1), 100 * error / theory)
     theories = study.summary["collision_rate_theory"]
-    theory_key(main, below, theories, "theory: Enskog, or Boltzmann for dsmc")
+    theory_key(main, below, theories, "theory: Enskog's, or Boltzmann's for dsmc")
     main.set(ylabel="collision rate / Boltzmann's")
     main.legend()
     below.set(xlabel="packing fraction φ", ylabel="rate − theory  [%]")

@@ -66,6 +66,7 @@ class Keys(SteadyPoint):
         (
             *("box", "aspect", "periodic", "walls", "gravity", "restitution", "obstacles", "file"),
             *("region", "stream", "weight", "placement", "velocities", "packing_fraction"),
+            "polydispersity",
         ),
         "the tube and its gas follow from `mach`: use `kind: flow` for others",
     )

@@ -22,6 +22,7 @@ SHOWN = [
     "order",
     "local_order",
     "diffusion",
+    "relaxation_time",
     "collision_rate",
     "collision_rate_theory",
 ]
@@ -42,6 +43,8 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         results["pair_correlation"] = _curve(run, "pair_batches", "distance", "g")
     if "wall_density" in measured_here:
         results["wall_profile"] = _curve(run, "wall_batches", "gap", "density")
+    if "wave_batches" in run:
+        results["structure_factor"] = _curve(run, "wave_batches", "wavenumber", "factor")
     if "flight_windows" in run:
         results["free_flights"] = _free_flights(
             _steady_windows(run, "flight_windows"), results["collision_rate"]
@@ -103,6 +106,7 @@ def _motion(run: RunTables[Keys], collision_rate: float) -> dict[str, Any]:
     curves = with_errors(
         mean_square_displacement=across(_by_row(windows, "lag", "square_displacement")),
         velocity_autocorrelation=_ratio(products, products[:, 0]),
+        self_scattering=across(scattering := _by_row(windows, "lag", "scattering")),
     )
     curves["velocity_autocorrelation_theory"] = np.exp(-friction * lags)
     results: dict[str, Any] = {"diffusion_resolved": len(slopes) >= FEWEST}
@@ -114,9 +118,19 @@ def _motion(run: RunTables[Keys], collision_rate: float) -> dict[str, Any]:
         )
     return results | {
         **with_errors(diffusion=across(slopes / (2 * sum(scales.periodic) or np.nan))),
+        **with_errors(relaxation_time=jackknife(scattering, lambda mean: _decay(lags, mean))),
         "diffusion_theory": scales.temperature / scales.mass / friction,
         "motion": pd.DataFrame({"lag": lags, **curves}),
     }
+
+
+def _decay(lags: Floats, curve: Floats) -> float:
+    """When it falls to 1 / e; NaN if it does not. Its logarithm goes as a power of the lag."""
+    after = int(np.argmax(curve < 1 / math.e))
+    if after < 2 or curve[after] <= 0:
+        return math.nan
+    around = slice(after - 1, after + 1)
+    return float(np.exp(np.interp(0, np.log(-np.log(curve[around])), np.log(lags[around]))))
 
 
 def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
@@ -129,7 +143,7 @@ def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
 
 
 def answer(study: StudyTables) -> list[str]:
-    sentences = [*_contact_in_words(study), *_order_in_words(study)]
+    sentences = [*_contact_in_words(study), *_order_in_words(study), *_relaxation_in_words(study)]
     for engine, rows in study.summary.groupby("engine", sort=False):
         parts = []
         if len(rate := (rows["collision_rate"] / rows["collision_rate_theory"]).dropna()):
@@ -181,6 +195,18 @@ def _contact_in_words(study: StudyTables) -> list[str]:
         return [f"{text}, and the two agree within errors."]
     worst = study.name_of(rows.loc[p_values.idxmin()])
     return [f"{text}, and the two differ beyond their errors{f' for {worst}' if worst else ''}."]
+
+
+def _relaxation_in_words(study: StudyTables) -> list[str]:
+    rows = study.summary[study.summary["diffusion_resolved"]]
+    relaxed = rows.dropna(subset="relaxation_time_error")
+    parts = []
+    if len(relaxed):
+        parts.append(f"relaxes in a time of {_in_words(relaxed, 'relaxation_time')}")
+    if stuck := len(rows) - len(relaxed):
+        where = f" at {stuck} of {len(rows)} points" * (len(rows) > 1)
+        parts.append(f"has not relaxed within `lag_time`{where}")
+    return [f"The self-intermediate scattering function {', and '.join(parts)}."] * bool(parts)
 
 
 def _order_in_words(study: StudyTables) -> list[str]:

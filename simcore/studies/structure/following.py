@@ -62,7 +62,7 @@ class Follower:
 
     def _read(self) -> None:
         job, length = self._job, self._job.point.lag_time
-        self._readings.append(job.step(self._window.read))
+        self._readings.append(job.step(self._window.read, job.point.wavenumber))
         if len(self._readings) < len(self._lags):
             return
         start = job.point.relax + self._number * length

@@ -39,6 +39,9 @@ class Keys(SteadyPoint):
         "How long displacements and velocities are followed. By default from 20 "
         "collision times in a dilute gas to 200 in a dense one, or less if `duration` is short.",
     )
+    wavenumber: Derived = derived(
+        "Of the self-intermediate scattering function. By default 2π over the mean diameter."
+    )
     list_collisions: bool = Field(
         False, description="`edmd`, `all_pairs`: write a table of each collision after `relax`."
     )
@@ -49,7 +52,7 @@ class Keys(SteadyPoint):
     revisions = (
         Revision(
             2,
-            "the errors of the motion did not shrink with `duration`",
+            "the errors of the motion did not shrink with `duration`, and S(k) was not measured",
             lambda *_: True,
         ),
     )
@@ -80,6 +83,7 @@ class Keys(SteadyPoint):
         usual = 20 * min(scales.rough_compressibility, 10) * scales.collision_time
         return derived | {
             "sample_time": self._sample_time(scales),
+            "wavenumber": self.wavenumber or math.tau / scales.diameter,
             "lag_time": min(self.lag_time or min(tidy(usual), duration / windows), duration),
         }
 

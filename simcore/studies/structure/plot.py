@@ -12,6 +12,7 @@ from simcore.measure.results import StudyTables
 from simcore.plotting.films import Box
 from simcore.plotting.lettering import plain
 from simcore.plotting.theme import (
+    PALETTE,
     THEORY,
     Series,
     band,
@@ -23,6 +24,7 @@ from simcore.plotting.theme import (
     points,
     with_residuals,
 )
+from simcore.studies.structure.melting import draw_loop, near_melting
 
 _MOST_SNAPSHOTS = 4
 _DENSITY_KEYS = ("packing_fraction", "box", "box_x", "box_y", "box_z", "radius")
@@ -32,6 +34,10 @@ def draw(study: StudyTables) -> Iterator[tuple[str, Figure]]:
     summary, tables = study.summary, study.about["tables"]
     ordered = summary.dropna(subset="order")
     by_density = summary["packing_fraction"].round(12).nunique() > 1
+    if by_density and len(melting := near_melting(summary)) > 1:
+        figure, (axes,) = panels(height=4.4)
+        draw_loop(axes, _against_density(study, melting, figure))
+        yield "melting", figure
     if by_density and len(ordered):
         yield "order", _order(study, ordered)
     if len(ordered):
@@ -40,6 +46,9 @@ def draw(study: StudyTables) -> Iterator[tuple[str, Figure]]:
         yield "pair_correlation", _pair_correlation(study)
         if by_density:
             yield "contact", _contact(study)
+    if "partial_correlation" in study:
+        yield "partial_correlation", _partial_correlation(study)
+    yield "scattering", _scattering(study)
     if "wall_profile" in tables:
         yield "wall_profile", _wall_profile(study)
     yield "motion", _motion(study)
@@ -125,6 +134,42 @@ def _pair_correlation(study: StudyTables) -> Figure:
     key(axes, "extrapolated to contact", "", marker="o")
     axes.set(xlabel=_distance(study), ylabel="pair correlation g(r)", ylim=(0, None))
     legend(axes)
+    return figure
+
+
+def _partial_correlation(study: StudyTables) -> Figure:
+    """Of the last point that has one."""
+    figure, (axes,) = panels()
+    table = study["partial_correlation"]
+    table = table[table["run"] == table["run"].iloc[-1]]
+    pairs = table.groupby(["first", "second"], sort=False)
+    for colour, (names, rows) in zip(PALETTE, pairs, strict=False):
+        series = Series(plain(" with ".join(names)), colour, "", {}, rows)
+        band(axes, series, rows["distance"], rows["g"], rows["g_error"])
+    axes.axhline(1, color="0.55", linestyle="--", zorder=1)
+    point = study.summary.set_index("run").loc[table["run"].iloc[0]]
+    axes.set_title(plain(study.name_of(point)), fontsize=10)
+    axes.set(xlabel="distance r", ylabel="partial pair correlation g(r)", ylim=(0, None))
+    legend(axes)
+    return figure
+
+
+def _scattering(study: StudyTables) -> Figure:
+    static = "structure_factor" in study.about["tables"]
+    figure, (*others, own) = panels(columns=1 + static)
+    for series, point in _each_point(study, "motion", figure):
+        rows = series.rows[series.rows["lag"] > 0]
+        band(own, series, rows["lag"], rows["self_scattering"], rows["self_scattering_error"])
+        points(own, series, point["relaxation_time"], 1 / np.e, label=None)
+    key(own, "relaxation time", "", marker="o")
+    own.set(xscale="log", xlabel="lag  [time]", ylabel="self-intermediate scattering function")
+    own.legend(loc="lower left")
+    for axes in others:
+        for series, _ in _each_point(study, "structure_factor", figure):
+            rows = series.rows
+            band(axes, series, rows["wavenumber"], rows["factor"], rows["factor_error"])
+        axes.axhline(1, color="0.55", linestyle="--", zorder=1)
+        axes.set(xlabel="wavenumber k", ylabel="structure factor S(k)", ylim=(0, None))
     return figure
 
 

@@ -6,17 +6,20 @@ from typing import Any
 import numpy as np
 
 from simcore.engines.base import Engine
-from simcore.measure.arrangement import Layers, Pairs, bond_order
+from simcore.measure.arrangement import Layers, Pairs, bond_order, species_pairs
 from simcore.measure.frames import PICTURED, read_frame
 from simcore.measure.job import Job
 from simcore.measure.journal import Values
 from simcore.measure.pressure import pressures, totals
-from simcore.measure.statistics import batches
+from simcore.measure.scattering import Waves
+from simcore.measure.statistics import batches, estimate
 from simcore.measure.steady import Series, measure
 from simcore.model.state import Floats
 from simcore.studies.structure.following import Follower
 from simcore.studies.structure.keys import Keys
 from simcore.theory.scales import Scales
+
+_MOST_PARTIAL = 6  # species, for each pair of which g(r) is measured
 
 
 def run(job: Job[Keys]) -> None:
@@ -26,6 +29,10 @@ def run(job: Job[Keys]) -> None:
         job.write("snapshot", **job.step(_snapshot, next(iter(observer.followers))))
     if observer.pairs:
         _write_curve(job, "pair_batches", steady, "g", distance=1 + observer.pairs.centres)
+    if "partial_g" in steady:
+        _write_partials(job, observer, steady["partial_g"])
+    if observer.waves:
+        _write_curve(job, "wave_batches", steady, "factor", wavenumber=observer.waves.lengths)
     if observer.layers:
         _write_curve(job, "wall_batches", steady, "density", gap=observer.layers.centres)
 
@@ -37,22 +44,31 @@ class Observer:
         self._job, scales = job, job.scales
         self.followers: dict[Engine, Follower] = {}  # `measure` runs the replicates in their order
         self.has_bonds = scales.hard and scales.particles > 2
-        diameter = 2 * job.step(lambda: {"radius": job.initial_state(0).radius.max()})["radius"]
+        gas = job.step(_sizes, job)
+        diameter = 2 * gas["radius"].max()
         pairs = Pairs(scales, diameter) if scales.hard and scales.particles > 1 else None
         layers = Layers(scales, diameter) if scales.wall_area else None
         # A box can be too narrow for a single bin.
         self.pairs = pairs if pairs and len(pairs.centres) else None
         self.layers = layers if layers and len(layers.centres) else None
         self._ideal = self.pairs.ideal() if self.pairs else np.empty(0)
+        waves = Waves(scales) if self.pairs and all(scales.periodic) else None
+        self.waves = waves if waves and len(waves.lengths) else None
+        self._species = gas["species"] if self.pairs and gas["species"].any() else None
+        self.radii = [gas["radius"][gas["species"] == k] for k in range(gas["species"].max() + 1)]
+        couples = ((self.radii[a], self.radii[b]) for a, b in species_pairs(len(self.radii)))
+        self._partial_ideal = [self.pairs.ideal(*each) for each in couples] if self.pairs else []
 
     def observe(self, sim: Engine, duration: Fraction) -> Values:
         job = self._job
         if sim not in self.followers:
             self.followers[sim] = Follower(job, sim, replicate=len(self.followers))
-        before = job.step(totals, sim)
+        before = job.step(totals, sim, job.scales)
         means = self._sample(sim, duration)
-        after = job.step(totals, sim)
+        after = job.step(totals, sim, job.scales)
         rates = {name: (after[name] - before[name]) / float(duration) for name in after}
+        if waves := self.waves:  # once a block, as it costs more than all the rest
+            means |= job.step(lambda: {"factor": waves.means(waves.factors(sim.state))})
         return pressures(job.scales, rates) | means
 
     def _sample(self, sim: Engine, duration: Fraction) -> Values:
@@ -70,7 +86,9 @@ class Observer:
         state = sim.state
         values: Values = {}
         if self.pairs:
-            counts = self.pairs.count(state)
+            counts = self.pairs.count(state, self._species)
+            if self._species is not None:
+                values["partial_g"], counts = (counts / self._partial_ideal)[:, 1:], counts.sum(0)
             g = counts / self._ideal
             pressure = _pressure_from_contacts(self._job.scales, counts[0])
             values |= {"g": g[1:], "contact_value": g[0], "contact_pressure": pressure}
@@ -81,6 +99,26 @@ class Observer:
             bonds = bond_order(state)
             values |= {"order": _norm(bonds.mean(axis=0)), "local_order": _norm(bonds).mean()}
         return values
+
+
+def _sizes(job: Job[Keys]) -> Values:
+    """Each particle's radius, and the number of its species among the first few."""
+    state, names = job.initial_state(0), job.named_species
+    species = np.zeros(len(state), np.int64)
+    for number, name in enumerate(names if len(names) <= _MOST_PARTIAL else ()):
+        species[state.species == name] = number
+    return {"radius": state.radius, "species": species}
+
+
+def _write_partials(job: Job[Keys], observer: Observer, series: Floats) -> None:
+    assert observer.pairs is not None
+    pairs, (g, error) = np.array(species_pairs(len(observer.radii))), estimate(series)
+    first, second = np.array(job.named_species)[pairs.T, None]
+    contact = np.array([each.mean() for each in observer.radii])[pairs].sum(axis=1, keepdims=True)
+    distance = contact * (1 + observer.pairs.centres)
+    job.write(
+        "partial_correlation", first=first, second=second, distance=distance, g=g, g_error=error
+    )
 
 
 def _pressure_from_contacts(scales: Scales, contacts: float) -> float:

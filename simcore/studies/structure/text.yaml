@@ -1,5 +1,14 @@
 question: How are the particles arranged, and how do they move among one another?
 captions:
+  melting: >-
+    The pressure of disks between the fluid and the crystal. In a finite box it passes through a
+    loop, as the border between two phases costs energy. The loop flattens as N grows, and is slow
+    to settle.
+  partial_correlation: g(r) for each pair of species, at the last point of the study.
+  scattering: >-
+    The structure factor, in a periodic box, peaks at 2π over the spacing of neighbours. The
+    scattering function says how many particles are still where they were, to within a wavelength. In
+    a glass it stalls on a plateau while each is caged by its neighbours.
   order: >-
     Sixfold order of the bonds to each particle's nearest neighbours. Local order can be high in a
     fluid. Global order needs the bonds to line up across the whole box, and falls as 1/√N in a fluid.

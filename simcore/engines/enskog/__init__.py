@@ -1,0 +1,1 @@
+"""DSMC for a dense gas."""

@@ -1,0 +1,159 @@
+"""The Enskog engine: DSMC, with other collisions, in the box that centres can reach."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+
+from simcore.engines import require_able
+from simcore.engines.dsmc import options, resolution
+from simcore.engines.dsmc.dense import MAPS, Dense
+from simcore.engines.dsmc.engine import DSMC
+from simcore.engines.dsmc.sampling import APART
+from simcore.engines.dsmc.sizing import outline_of
+from simcore.engines.enskog import spec
+from simcore.engines.kernels.fluxes import FLUXES
+from simcore.engines.kernels.moments import VIRIAL
+from simcore.model.features import gas_features
+from simcore.model.geometry import CLOSE_PACKING, ball_volume
+from simcore.model.state import Floats, State, describe_row
+from simcore.storage.checkpoints import Snapshot
+from simcore.theory.equations_of_state import rough_contact_value
+
+_TABLE = 2048  # contact values
+_DENSEST = 0.97  # of close packing, beyond which the contact value rises no further
+_STRIP = 8  # times the reach of a collision, at least
+
+
+class Enskog(DSMC):
+    """DSMC for a dense gas of equal disks or spheres. Its `virial` is a real pressure.
+
+    Partners are a diameter apart, and collide at a rate that is raised by the contact value at the
+    local density. The options are those of `DSMC`, without sub-cells and soft molecules.
+    In cells no wider than a radius, centres keep a radius from the walls and form layers there. In
+    wider cells they fill the box, and a wall is a plane of symmetry.
+
+    >>> from simcore import gas
+    >>> sim = Enskog(gas(1000, packing_fraction=0.3, periodic=True))
+    >>> sim.advance(200.0)
+    >>> round(1 + sim.virial / (2 * 1000 * sim.time), 1)
+    2.1
+    """
+
+    name = "enskog"
+
+    def __init__(
+        self,
+        state: State,
+        scheme: str = "ntc",
+        weight: float = 1.0,
+        cell_size: float | None = None,
+        time_step: float | None = None,
+        subcells: int | str | None = None,
+        seed: int = 1,
+        threads: int = 1,
+        **others: Any,
+    ) -> None:
+        if not isinstance(state, State):
+            raise ValueError(f"an engine needs a simcore.State, not a {type(state).__name__}")
+        periodic, equal = state.periodic.tolist(), not (np.ptp(state.radius) or np.ptp(state.mass))
+        require_able(self.name, gas_features(periodic, equal))
+        spec.require_plain(others | {"subcells": subcells})
+        gas = outline_of(state, options.positive("weight", weight), periodic, False)
+        spec.require_fluid(gas := gas._replace(packing=state.packing_fraction * gas.weight))
+        size = None if cell_size is None else options.positive("cell_size", cell_size)
+        self._margin = gas.radius * ~state.periodic * spec.resolves_layers(gas, size)
+        self._room, self._sides = state.volume, state.box
+        self._transfers = np.zeros((0, FLUXES))
+        inner = self._inner(state)
+        super().__init__(inner, scheme, weight, size, time_step, None, seed, threads, **others)
+        if doubt := spec.noise_warning(gas, self.cell_size):
+            warnings.warn(doubt, resolution.CoarseResolutionWarning, stacklevel=2)
+
+    def _inner(self, state: State) -> State:
+        if not self._margin.any():
+            return state
+        positions, sides = state.positions - self._margin, state.box - 2 * self._margin
+        slack = 1e-9 * self._margin.max()
+        if (outside := ((positions < -slack) | (positions > sides + slack)).any(axis=1)).any():
+            row = describe_row(int(outside.argmax()))
+            raise ValueError(f"the particle in {row} overlaps a wall, in cells that resolve that")
+        return state.replace(positions=np.clip(positions, 0, sides), box=sides)
+
+    def _dense(self) -> Dense:
+        world = self._world
+        box, diameter, dimensions = world.box, 2 * world.gas.radius, world.gas.dimensions
+        widths, mirrors = box.sides / box.cells, not self._margin.any()
+        alone = (box.cells == 1) & (box.periodic | mirrors)  # all that is around it is itself
+        reach = np.where(alone, 0, np.ceil(diameter / widths)).astype(np.int64)
+        half = diameter * math.sqrt(3 / (dimensions + 2)) / widths[:, None]
+        cells_apart = np.arange(reach.max() + 1)
+        smoothing = _overlap(cells_apart + half) - _overlap(cells_apart - half)
+        smoothing = np.where(alone[:, None], 1.0, smoothing / (2 * half))
+
+        packings = np.linspace(0, _DENSEST * CLOSE_PACKING[dimensions], _TABLE)
+        each = world.settings.weight * ball_volume(diameter / 2, dimensions) / widths.prod()
+        axis = int(np.argmax(box.cells > 1))
+        pairs = (
+            min(len(world.tallies.pair_totals), box.cells[axis] // (_STRIP * max(reach[axis], 1)))
+            // 2
+        )
+        layers = np.linspace(0, box.cells[axis], 2 * pairs + 1 if pairs > 1 else 2).astype(np.int64)
+        if not len(self._transfers):
+            self._transfers = np.zeros((len(layers) - 1, FLUXES))
+        return Dense(
+            time_step=world.settings.time_step,
+            mirrors=mirrors,
+            contact=np.array([rough_contact_value(it, dimensions) for it in packings.tolist()]),
+            steps_per_particle=float(each / packings[1]),
+            smoothing=smoothing,
+            reach=reach,
+            strips=layers * box.cells[axis + 1 :].prod(),
+            maps=np.zeros((MAPS, box.cells.prod())),
+            fastest=np.zeros(1),
+            transfers=self._transfers,
+        )
+
+    def _state(self) -> State:
+        inner = super()._state()
+        if not self._margin.any():
+            return inner
+        motion = inner.positions + self._margin, inner.velocities
+        return State.unchecked(*motion, inner.radius, self._sides, inner.mass, inner.periodic)
+
+    def _given(self) -> Floats:
+        """With what collisions across a plane of symmetry have given it."""
+        given, pushed = super()._given(), self._world.tallies.wall_totals.sum(axis=0)
+        dimensions = len(pushed)
+        if self._apparatus is not None:
+            given[: 2 * dimensions, :dimensions] += self.weight * np.vstack(pushed)[:, :dimensions]
+        return given
+
+    def take_sums(self) -> dict[str, Floats]:
+        """As for DSMC, with the virial among the moments, and what collisions have `transferred`.
+
+        That is in the order of `EDMD.fluxes`, and of the steps with a sample. The bins divide the
+        box that centres can reach, and partners have no distance to tell of.
+        """
+        sums, gas = super().take_sums(), self._world.gas
+        pushes = sums["meetings"][:, APART] / self.time_step
+        sums["moments"][:, 0, VIRIAL] = 2 * gas.radius * gas.mass * pushes
+        sums["meetings"][:, APART], sums["transferred"] = np.nan, self._transfers.sum(axis=0)
+        self._transfers[:] = 0
+        return sums
+
+    def _snapshot(self) -> Snapshot:
+        own = {"margin": self._margin, "outer_box": self._sides, "transferred": self._transfers}
+        return super()._snapshot() | own
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        self._margin, self._sides = snapshot["margin"], snapshot["outer_box"]
+        self._transfers = snapshot["transferred"]
+        super()._restore(snapshot)
+
+
+def _overlap(end: Floats) -> Floats:
+    """How often a point of a cell is less than `end` cells beyond another point of it."""
+    end = np.clip(end, -1, 1)
+    return 0.5 + end - end * np.abs(end) / 2

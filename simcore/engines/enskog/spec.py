@@ -1,0 +1,93 @@
+"""What a config needs to know of `Enskog`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from simcore.engines.dsmc import resolution, spec
+from simcore.engines.dsmc.spec import Options
+from simcore.errors import RecipeError
+from simcore.model.features import Feature
+from simcore.model.setup import Setup
+from simcore.theory.equations_of_state import FLUID_LIMIT
+from simcore.theory.scales import Scales
+
+# DSMC's options that must keep these values.
+_LACKING = {"subcells": 1, "omega": 0.5, "alpha": 1, "rotational_freedom": 0}
+_LACKING |= {"planar": False, "pair_diagnostics": False}
+_FEWEST = 50  # particles behind a contact value, below which it is off by 1%
+
+
+def resolves_layers(gas: resolution.Outline, cell_size: float | None) -> bool:
+    """Whether centres keep a radius from the walls, and form layers there.
+
+    That takes cells of a radius or less. With wider ones a wall is a plane of symmetry instead.
+    """
+    size = cell_size or resolution.default_cell_size(resolution.demands_of(gas, Setup(), 0.5, None))
+    return size <= gas.radius and not all(gas.periodic)
+
+
+def require_fluid(gas: resolution.Outline) -> None:
+    if gas.packing > (limit := FLUID_LIMIT[len(gas.box)]):
+        raise RecipeError(
+            "packing_fraction",
+            f"enskog has no freezing, and takes a packing fraction up to {limit:g}; this gas has "
+            f"{gas.packing:.3g}: use edmd",
+        )
+    if any(
+        side <= 2 * gas.radius
+        for side, wraps in zip(gas.box, gas.periodic, strict=True)
+        if not wraps
+    ):
+        raise RecipeError("box", "a side between walls is no longer than the diameter")
+
+
+def require_plain(options: Mapping[str, Any]) -> None:
+    for key, plain in _LACKING.items():
+        if options.get(key, plain) not in (plain, None):
+            raise RecipeError(key, f"enskog cannot take {key}: use dsmc")
+
+
+def noise_warning(gas: resolution.Outline, cell_size: float) -> str:
+    sample = resolution.dense_sample(gas, cell_size)
+    return (
+        f"Each contact value comes from about {sample:.2g} particles, which biases the pressure "
+        f"by 1% or more: raise `cell_size`, or `particles` at a lower `weight`."
+    ) * (sample < min(_FEWEST, gas.particles / 2))
+
+
+class _Spec(spec.MonteCarloSpec):
+    class_name = "Enskog"
+    label = "Enskog"
+    features = frozenset(
+        {
+            *(Feature.SPHERES, Feature.PERIODIC, Feature.DIFFUSE_WALLS, Feature.ACCOMMODATION),
+            *(Feature.GRAVITY, Feature.RESTITUTION, Feature.FLUXES),
+        }
+    )
+    sized = True
+    revisions = ()
+
+    def sized_up(self, options: Options, scales: Scales) -> Scales:
+        dense = scales._replace(
+            dense=True, packing_fraction=scales.packing_fraction * scales.weight
+        )
+        require_fluid(gas := spec.outline_of(dense))
+        return dense._replace(thin_cells=resolves_layers(gas, options.cell_size))
+
+    def check(self, options: Options, scales: Scales, setup: Setup) -> None:
+        require_plain(dict(options))
+        super().check(options, scales, setup)
+
+    def for_flow(self, options: Options, scales: Scales, setup: Setup) -> dict[str, Any]:
+        step = super().for_flow(options, scales, setup)["time_step"]
+        demands = resolution.demands_of(spec.outline_of(scales), Setup(), 0.5, None)
+        return {
+            "cell_size": options.cell_size or resolution.default_cell_size(demands),
+            "time_step": step,
+        }
+
+    def cost(self, options: Options, scales: Scales) -> float:
+        return 2 * super().cost(options, scales)
+
+
+SPEC = _Spec()

@@ -1,0 +1,37 @@
+"""The momentum and the energy that have been carried through a gas: Helfand's moments."""
+
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.vectors import Vector, dot
+from simcore.model.state import Floats
+
+# A row of fluxes has the stress, in the order of `moments.PAIRS`, and then the energy's vector.
+ENERGY, FLUXES = 6, 9
+# The rows that an event-driven engine keeps. CLOCK starts with the time up to which FLOWN counts.
+FLOWN, TRANSFERRED, RATE, CLOCK, ROWS = range(5)
+
+
+@inline
+def add_transfer(row: Floats, arm: Vector, momentum: Vector, energy: float) -> None:
+    """`momentum`, which is along `arm`, and `energy` are carried over that length."""
+    for axis in range(3):
+        row[axis] += arm[axis] * momentum[axis]
+        row[ENERGY + axis] += arm[axis] * energy
+    row[3] += arm[0] * momentum[1]
+    row[4] += arm[0] * momentum[2]
+    row[5] += arm[1] * momentum[2]
+
+
+@inline
+def fly_until(fluxes: Floats, time: float) -> None:
+    elapsed, fluxes[CLOCK, 0] = time - fluxes[CLOCK, 0], time
+    for k in range(FLUXES):
+        fluxes[FLOWN, k] += fluxes[RATE, k] * elapsed
+
+
+@inline
+def change_velocity(fluxes: Floats, mass: float, old: Vector, new: Vector) -> float:
+    """Bring the rate at which flights carry up to date. Returns the gain in energy."""
+    before, after = 0.5 * mass * dot(old, old), 0.5 * mass * dot(new, new)
+    add_transfer(fluxes[RATE], old, (-mass * old[0], -mass * old[1], -mass * old[2]), -before)
+    add_transfer(fluxes[RATE], new, (mass * new[0], mass * new[1], mass * new[2]), after)
+    return after - before

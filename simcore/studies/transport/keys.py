@@ -1,0 +1,89 @@
+"""The keys of `kind: transport`."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from simcore import limits
+from simcore.config.steady import SteadyPoint, tidy
+from simcore.engines import require_able
+from simcore.errors import RecipeError
+from simcore.measure.standard import Standard
+from simcore.measure.start import Start
+from simcore.model.features import Feature
+from simcore.model.values import Count, Derived, derived
+from simcore.theory.scales import Scales
+
+COEFFICIENTS = ("viscosity", "conductivity", "diffusion")
+READINGS = 4  # in a `lag_time`
+DIFFUSION_LAGS = 10  # for which displacements are followed
+_LAG = 20  # collision times
+_FEWEST_LAGS = 16  # in a `duration`, so that its blocks need no closer readings
+_WANTED_LAGS = 10_000  # over all replicates: an error of 1%
+_READING_SECONDS = 3e-4, 1.5e-7  # and per particle
+
+
+class Keys(SteadyPoint):
+    """Self-diffusion, shear viscosity and heat conductivity, from fluctuations in equilibrium."""
+
+    particles: Count = Field(500, ge=8, le=limits.PARTICLES, description="The number of particles.")
+    periodic: Literal[True] = Field(True, description="There are no walls.")
+    replicates: Count = Field(2, le=limits.REPLICATES, description="Independent starts.")
+    lag_time: Derived = derived(
+        "Slopes are taken over its second half, and for diffusion over that of "
+        f"{DIFFUSION_LAGS} times it. By default {_LAG} collision times."
+    )
+    target: Literal["viscosity", "conductivity", "diffusion"] = Field(
+        "viscosity", description="The result that `target_error` is about."
+    )
+
+    general_kind = "flow"
+    budget: ClassVar[float] = 100.0
+    refused: ClassVar[dict[str, str]] = {"walls": "the box is periodic: use `kind: couette`"}
+
+    def start(self) -> Start:
+        require_able(self.engine, {Feature.FLUXES})
+        start = super().start()
+        if not all(start.scales.periodic):
+            raise RecipeError("periodic", "must be true: the fluctuations are those of the bulk")
+        return start
+
+    def standard(self, scales: Scales, measured: Sequence[str]) -> Standard:
+        return (
+            super()
+            .standard(scales, measured)
+            ._replace(main=self.target, watched=["collision_rate"])
+        )
+
+    def _lag(self, scales: Scales) -> float:
+        return self.lag_time or tidy(_LAG * scales.collision_time)
+
+    def cost(self, scales: Scales) -> float:
+        reading = _READING_SECONDS[0] + _READING_SECONDS[1] * scales.particles
+        return super().cost(scales) * (1 if scales.hard else 3) + READINGS * reading / self._lag(
+            scales
+        )
+
+    def bytes_per_particle(self) -> float:
+        return super().bytes_per_particle() + self.replicates * 100 * READINGS * DIFFUSION_LAGS
+
+    def wanted_time(self, scales: Scales) -> float:
+        return _WANTED_LAGS * self._lag(scales)
+
+    def shortest_time(self, scales: Scales) -> float:
+        return 16 * DIFFUSION_LAGS * self._lag(scales) / self.replicates
+
+    def least_duration(self, scales: Scales) -> float:
+        return max(0.75 * self.shortest_time(scales), _FEWEST_LAGS * self._lag(scales))
+
+    def derive(self, scales: Scales) -> dict[str, Any]:
+        derived = super().derive(scales)
+        longest = derived["duration"] / _FEWEST_LAGS
+        if self.lag_time and self.lag_time > longest:
+            raise RecipeError("lag_time", f"must fit {_FEWEST_LAGS} times in `duration`")
+        derived["lag_time"] = min(self._lag(scales), longest)
+        if not scales.hard:  # in equilibrium there is no gradient for cells to resolve
+            derived["cell_size"] = self.cell_size or max(scales.box)
+            derived["time_step"] = self.time_step or tidy(scales.collision_time / 10)
+        return derived

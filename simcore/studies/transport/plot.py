@@ -1,0 +1,111 @@
+"""The coefficients against density and size, and the long-time tail."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from simcore.measure.results import StudyTables
+from simcore.plotting.theme import THEORY, each_series, key, legend, panels, points
+from simcore.studies.transport.analyse import POWERS
+from simcore.studies.transport.keys import COEFFICIENTS
+from simcore.theory.transport import enskog
+
+_DENSITY_KEYS = ("packing_fraction", "number_density", "box", "radius")
+
+
+def draw(study: StudyTables) -> Iterator[tuple[str, Figure]]:
+    yield "coefficients", _against_density(study)
+    if study.summary["particles"].nunique() > 1:
+        yield "size", _against_size(study)
+    if study["velocity_autocorrelation"]["correlation_theory"].notna().any():
+        yield "tail", _tail(study)
+
+
+def _against_density(study: StudyTables) -> Figure:
+    figure, axes = panels(columns=3, rows=2, height=5.4, sharex=True, height_ratios=[2, 1])
+    summary = study.summary
+    for series in each_series(study, summary, figure, _DENSITY_KEYS):
+        rows, x = series.rows, series.rows["packing_fraction"]
+        for name, main, below in zip(COEFFICIENTS, axes[:3], axes[3:], strict=True):
+            value, error, theory = (rows[name + end] for end in ("", "_error", "_theory"))
+            points(main, series, x, value, error)
+            points(below, series, x, value / theory, error / theory)
+    gases = summary.dropna(subset="viscosity_theory")[
+        ["dimensions", "radius", "temperature", "mass"]
+    ]
+    packing = np.linspace(
+        0.8 * summary["packing_fraction"].min(), 1.05 * summary["packing_fraction"].max()
+    )
+    for gas in gases.drop_duplicates().itertuples(index=False):
+        for name, main in zip(COEFFICIENTS, axes, strict=False):
+            main.plot(
+                packing, [getattr(enskog(it, *gas), name) for it in packing], color=THEORY, zorder=1
+            )
+    for name, main, below in zip(COEFFICIENTS, axes[:3], axes[3:], strict=True):
+        main.set(
+            ylabel=name,
+            yscale="log" if np.ptp(np.log(packing)) > 1.5 and name == "diffusion" else "linear",
+        )
+        below.axhline(1, color=THEORY, linewidth=0.8)
+        below.set(xlabel="packing fraction φ", ylabel="over theory")
+    if len(gases):
+        key(axes[0], "Enskog's theory")
+    axes[0].legend()
+    return figure
+
+
+def _against_size(study: StudyTables) -> Figure:
+    figure, axes = panels(columns=3)
+    limits = {study.name_of(row): row for row in study["fit"].to_dict("records")}
+    flat = study.summary["dimensions"].eq(2).any()
+    for series in each_series(study, study.summary, figure, ["particles"]):
+        rows, limit = series.rows, limits.get(study.name_of(series.group))
+        for panel, (name, power) in zip(axes, POWERS.items(), strict=True):
+            x, unit = (
+                rows["particles"] ** (1.0 if flat else power),
+                rows[f"{name}_theory"].fillna(1.0),
+            )
+            points(panel, series, x, rows[name] / unit, rows[f"{name}_error"] / unit)
+            if limit and not flat:
+                ends = np.array([0, x.max()])
+                line = (limit[name] + limit[f"{name}_slope"] * ends) / unit.iloc[0]
+                panel.plot(ends, line, color=series.colour, linewidth=0.8)
+    over = " / Enskog's" * bool(study.summary["viscosity_theory"].notna().all())
+    for panel, (name, power) in zip(axes, POWERS.items(), strict=True):
+        label = "particles N" if flat else "1 / N" if power == -1 else "1 / ∛N"
+        panel.set(xlabel=label, ylabel=name + over, xscale="log" if flat else "linear")
+    if len(axes[0].get_legend_handles_labels()[1]) > 1:
+        axes[0].legend()
+    return figure
+
+
+def _tail(study: StudyTables) -> Figure:
+    figure, (axes,) = panels(height=4.4)
+    rates = study.summary.set_index("run")["collision_rate"]
+    table = study.with_sweep("velocity_autocorrelation").dropna(subset="correlation_theory")
+    clear = table["correlation"] > 2 * table["correlation_error"]
+    for series in each_series(study, table, figure):
+        rows, x = series.rows, series.rows["lag"] * series.rows["run"].map(rates)
+        seen = clear[rows.index]
+        points(axes, series, x[seen], rows["correlation"][seen], rows["correlation_error"][seen])
+        axes.plot(
+            x,
+            rows["correlation_theory"].where(rows["correlation_theory"] > 0),
+            color=series.colour,
+            linewidth=0.8,
+        )
+        axes.plot(x, rows["correlation_unbounded"], "--", color=series.colour, linewidth=0.8)
+    key(axes, "vortices in this box", linewidth=0.8)
+    key(axes, "in an unbounded gas", "--", linewidth=0.8)
+    axes.set(
+        xscale="log",
+        yscale="log",
+        xlabel="lag  [mean free times]",
+        ylabel="velocity autocorrelation",
+    )
+    axes.set_ylim(
+        bottom=min([table["correlation_unbounded"].min(), *table["correlation"][clear]]) / 2
+    )
+    legend(axes)
+    return figure

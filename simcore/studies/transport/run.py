@@ -1,0 +1,134 @@
+"""Einstein and Helfand: what flights and collisions have carried spreads like a random walk.
+
+Each reading is the end of windows that began a lag and half a lag before. The difference of their
+squares is free of the constant that the first collisions leave.
+"""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from simcore.engines.dsmc.sampling import Sampling
+from simcore.engines.kernels.fluxes import ENERGY, FLUXES
+from simcore.engines.kernels.moments import FLUX, SPIN, STRESS
+from simcore.measure.job import Job
+from simcore.measure.journal import Memory, Values
+from simcore.measure.statistics import batches
+from simcore.measure.steady import measure
+from simcore.model.state import Floats
+from simcore.studies.transport.keys import DIFFUSION_LAGS, READINGS, Keys
+from simcore.theory.scales import Scales
+
+_STEP_SECONDS = 0.5
+_TAIL_POINTS = 12
+
+
+def run(job: Job[Keys]) -> None:
+    walks: dict[Any, Walk] = {}
+
+    def observe(sim: Any, duration: Fraction) -> Values:
+        count = max(round(duration * READINGS / job.point.lag_time), 1)
+        if sim not in walks:
+            memory = job.memory(f"walk {len(walks)}")
+            walks[sim] = walk = Walk(sim, memory, job.scales, duration / count, job.point.lag_time)
+            job.step(walk.begin)
+            _follow(job, walk, walk.frames)  # until the longest window has a start
+        return _follow(job, walks[sim], count)
+
+    options: dict[str, Any] = {}
+    if not job.scales.hard:
+        sampling = Sampling((1,) * job.scales.dimensions, 1)
+        options = {"sampling": sampling, "count_crossings": True, "deliberate": ("cell_size",)}
+    means = batches(measure(job, observe, **options)["correlation"])
+    replicate, batch, _ = np.indices(means.shape)
+    walk = next(iter(walks.values()))
+    lags = walk.tail * float(walk.spacing)
+    job.write("correlations", replicate=replicate, batch=batch, lag=lags, correlation=means)
+
+
+def _follow(job: Job[Keys], walk: "Walk", count: int) -> Values:
+    """The means over so many readings."""
+    most = max(int(_STEP_SECONDS / (job.point.cost(job.scales) * walk.spacing)), 1)
+    total: Values = {}
+    for first in range(0, count, most):
+        taken = min(most, count - first)
+        sums = job.step(walk.follow, taken)
+        job.passed(taken * walk.spacing)
+        total = {name: total.get(name, 0) + value / count for name, value in sums.items()}
+    return total
+
+
+class Walk:
+    """One replicate's past, in rings that hold a window. Its methods are steps, on `memory`."""
+
+    def __init__(
+        self, sim: Any, memory: Memory, scales: Scales, spacing: Fraction, lag: float
+    ) -> None:
+        self._sim, self._memory, self._scales, self.spacing = sim, memory, scales, spacing
+        self._half = max(round(lag / (2 * spacing)), 1)  # in readings
+        self.frames = 2 * DIFFUSION_LAGS * self._half
+        self.tail = np.unique(np.geomspace(1, self.frames, _TAIL_POINTS).round().astype(int))
+
+    def begin(self) -> None:
+        shape = self.frames + 1, self._scales.particles * self._scales.dimensions
+        self._memory.update(places=np.zeros(shape), velocities=np.zeros(shape), readings=0)
+        self._memory["carried"] = np.zeros((self.frames + 1, 2, FLUXES))
+        if self._scales.hard:
+            self._sim.record_fluxes()
+        else:
+            self._sim.take_sums()
+
+    def follow(self, readings: int) -> Values:
+        """Sums over so many more."""
+        sim, memory, scales, before = self._sim, self._memory, self._scales, self._sim.collisions
+        places, velocities, carried = (memory[it] for it in ("places", "velocities", "carried"))
+        spans, spread, correlation = np.zeros((readings, 2, 2, FLUXES)), 0.0, 0.0
+        ago = np.array([self._half, 2 * self._half])
+        for reading in range(readings):
+            sim.advance(self.spacing)
+            memory["readings"] = count = int(memory["readings"]) + 1
+            now, state = count % len(places), sim.state  # a negative index wraps round the ring
+            drift = state.mass @ state.velocities / state.mass.sum()
+            places[now] = (state.positions + sim.crossings * state.box - drift * sim.time).ravel()
+            velocities[now] = (state.velocities - drift).ravel()
+            carried[now] = sim.fluxes if scales.hard else carried[now - 1] + self._sampled()
+            spans[reading] = carried[now] - carried[now - ago]
+            near, far = places[now] - places[now - DIFFUSION_LAGS * ago]
+            spread += far @ far - near @ near
+            own = velocities[now]
+            correlation += velocities[now - self.tail] @ own / (own @ own)
+        time = self._half * float(self.spacing)
+        return {
+            **_coefficients(scales, spans, time),
+            "diffusion": spread / (2 * places.shape[1] * DIFFUSION_LAGS * time),
+            "collision_rate": 2
+            * (sim.collisions - before)
+            / float(scales.particles * self.spacing),
+            "correlation": correlation,
+        }
+
+    def _sampled(self) -> Floats:
+        """What DSMC's particles have carried since the last reading."""
+        sums = self._sim.take_sums()
+        moments = sums["moments"].sum(axis=(0, 1)) * self._sim.time_step
+        flown = np.append(moments[STRESS:FLUX], moments[FLUX:SPIN] / 2)
+        return np.array([flown, sums.get("transferred", np.zeros(FLUXES))])
+
+
+def _coefficients(scales: Scales, spans: Floats, time: float) -> Values:
+    """`spans` is [reading, (half a lag, a lag), (flights, collisions), flux]."""
+    dimensions = scales.dimensions
+    found: Values = {}
+    normal = spans[..., :dimensions] - spans[..., :dimensions].mean(axis=-1, keepdims=True)
+    shear = np.concatenate([normal / np.sqrt(2), spans[..., 3:ENERGY]], axis=-1)
+    unit = scales.weight / (2 * scales.volume * scales.temperature * time)
+    for name, parts, factor in (
+        ("viscosity", shear, unit / (dimensions * (dimensions + 1) / 2 - 1)),
+        ("conductivity", spans[..., ENERGY:], unit / (dimensions * scales.temperature)),
+    ):
+        half, whole = np.einsum("rlak,rlbk->lab", parts, parts)
+        growth = factor * (whole - half)
+        found |= {name: growth.sum(), f"{name}_kinetic": growth[0, 0]}
+        found[f"{name}_collisional"] = growth[1, 1]
+    return found
