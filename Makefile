@@ -7,7 +7,7 @@ READY := $(VENV)/ready
 # A file's tests stay in one process, as they share its fixtures.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: study test test-long test-all validate lint venv
+.PHONY: study test test-long test-all validate gallery lint venv
 
 study: $(READY)
 	$(BIN)/snakemake --cores $(CORES)
@@ -23,6 +23,9 @@ test-all: test test-long
 
 validate: $(READY)
 	$(BIN)/python -m tests.validation
+
+gallery: $(READY)
+	$(BIN)/python scripts/gallery.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

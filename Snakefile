@@ -22,6 +22,14 @@ onstart:
     JOBS.begin()
 
 
+onsuccess:
+    JOBS.end(succeeded=True)
+
+
+onerror:
+    JOBS.end(succeeded=False)
+
+
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/aggregate.smk"
 include: "workflow/rules/plot.smk"

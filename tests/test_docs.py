@@ -1,11 +1,15 @@
 """The manual's examples run, and its links and limits are true."""
 
+import json
 import re
+import runpy
+import shutil
+import sys
 
 import pytest
 
 from simcore import limits
-from tests.manual import BLOCK, blocks, follow, text
+from tests.manual import BLOCK, blocks, follow, run, text
 from tests.pipeline.running import ROOT, snakemake
 
 PAGES = sorted(
@@ -50,3 +54,25 @@ def test_the_stated_limits_are_those_in_force():
     stated = re.findall(r"\| ([\d,]+) \| `(\w+)` \|", text("docs/limits.md"))
     in_force = {name: value for name, value in vars(limits).items() if name.isupper()}
     assert {name: int(value.replace(",", "")) for value, name in stated} == in_force
+
+
+@pytest.mark.slow
+def test_the_tutorial_notebook_runs_and_shows_its_pictures(tmp_path):
+    command = [sys.executable, "-m", "jupyter", "execute", "--inplace", "tutorial.ipynb"]
+    shutil.copy(ROOT / "docs" / "tutorial.ipynb", tmp_path)
+    run(command, tmp_path)
+    cells = json.loads((tmp_path / "tutorial.ipynb").read_text("utf-8"))["cells"]
+    outputs = [each for cell in cells for each in cell.get("outputs", ())]
+    pages = ["".join(each.get("data", {}).get("text/html", ())) for each in outputs]
+    assert sum("image/png" in each.get("data", ()) for each in outputs) == 2
+    assert sum("data:image/gif" in page for page in pages) == 2
+    assert any("proportional to temperature" in page and "image/png" in page for page in pages)
+    assert any("jobs |" in "".join(each.get("text", ())) for each in outputs)
+    assert [each for each in outputs if each.get("name") == "stderr"] == []
+
+
+def test_the_gallery_has_every_example_as_it_is_and_stays_small():
+    gallery = runpy.run_path(str(ROOT / "scripts" / "gallery.py"))
+    assert set(gallery["EXAMPLES"]) == {path.stem for path in ROOT.glob("config/examples/*.yaml")}
+    assert text("docs/gallery.md") == gallery["page"]()
+    assert sum(path.stat().st_size for path in ROOT.glob("docs/images/*")) < 2.5e6

@@ -1,6 +1,8 @@
 """What was released can still be imported from where it was, and sent between processes."""
 
 import pickle
+import subprocess
+import sys
 from importlib import import_module
 
 import pytest
@@ -39,3 +41,13 @@ def test_released_import_paths_survive(module):
 def test_an_error_can_leave_a_worker_process(error):
     again = pickle.loads(pickle.dumps(error))
     assert (type(again), str(again), vars(again)) == (type(error), str(error), vars(error))
+
+
+def test_the_library_needs_no_posix_only_module():
+    code = (
+        "import sys; sys.modules.update(dict.fromkeys(('fcntl', 'resource', 'pwd', 'grp', 'termios')));"
+        "import simcore; gas = simcore.gas(20); simcore.load_study;"
+        "[getattr(simcore, it)(gas).advance(1.0) for it in ('EDMD', 'Lattice', 'DSMC', 'Enskog')]"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -1,4 +1,5 @@
 # Disks of two sizes do not crystallise. As they get denser, each stays caged for longer.
+# The densest two are flagged: their structure outlives the run, which is what makes a glass.
 studies:
   glass:
     kind: structure

@@ -8,6 +8,7 @@ studies:
     initial_pressure: [0.807, 2.55, 8.07, 25.5, 80.7]
     box: {x: 1e-5, y: 1e-3}
     periodic: {x: true}
-    gravity: {x: 1.5e6}
+    gravity: {x: 3e6}
     walls: {y_low: {temperature: 300}, y_high: {temperature: 300}}
-    target_error: 0.01
+    particles: 5000
+    target_error: 0.02

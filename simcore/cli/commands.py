@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import argparse
 import json
-import math
 import os
 import shlex
 import sys
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simcore import __version__, limits
+from simcore import __version__
 from simcore.engines import ENGINES, engine_class
-from simcore.errors import PistonJamError
 
 if TYPE_CHECKING:
     from simcore.engines.base import Engine
@@ -64,53 +61,13 @@ def _explain(error: Exception) -> str:
 
 
 def _evolve(arguments: argparse.Namespace) -> None:
-    from simcore.cli.progress import stops
-    from simcore.files import text, write_state, write_trajectory
+    from simcore.cli.evolving import checked_times, evolve
 
-    if not 0 <= arguments.time < math.inf:
-        raise ValueError(f"--time must be a finite time of 0 or more, not {arguments.time:g}")
-    _check_output(arguments.out, arguments.frames)
+    times = checked_times(arguments.time, arguments.times, arguments.frames, arguments.out)
     if arguments.file is None and arguments.study is None:
         raise ValueError("give FILE, or --study NAME")
-    engine, jams = _engine(arguments, _read(arguments) if arguments.file else None), []
-
-    def frames() -> Generator[tuple[float, State]]:
-        yield 0.0, engine.state
-        try:
-            for time in stops(engine, arguments.time, arguments.frames - 1):
-                yield time, engine.state
-        except PistonJamError as jam:
-            jams.append(f"{jam}. {arguments.out} holds the frames before it")
-
-    if arguments.frames is not None:
-        with closing(frames()) as stream:  # which clears the bar before any message
-            write_trajectory(arguments.out, stream)
-        if jams:
-            raise ValueError(jams[0])
-        return
-    (time,) = stops(engine, arguments.time)
-    if arguments.out is None:
-        sys.stdout.writelines(text.csv_text(engine.state))
-    else:
-        write_state(arguments.out, engine.state, time)
-
-
-def _check_output(out: Path | None, frames: int | None) -> None:
-    """Refuse now what could not be written after a long run."""
-    from simcore.files import writable_suffix
-
-    if frames is not None:
-        limits.require_at_most("frames", frames, limits.FRAMES)
-        if frames < 2:
-            raise ValueError(f"--frames must be 2 or more, for the start and the end, not {frames}")
-        if out is None:
-            raise ValueError("--frames needs --out, with a name that ends in .gsd or .xyz")
-    if out is not None:
-        writable_suffix(out, trajectory=frames is not None)
-        if out.is_dir():
-            raise ValueError(f"cannot write {out}: it is a folder")
-        if not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
-            raise ValueError(f"cannot write {out}: {out.parent} is not a folder open to writing")
+    engine = _engine(arguments, _read(arguments) if arguments.file else None)
+    evolve(engine, times, arguments.out, arguments.time is None or arguments.frames is not None)
 
 
 def _read(arguments: argparse.Namespace) -> State:
@@ -173,7 +130,7 @@ def _new(arguments: argparse.Namespace) -> None:
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    from simcore.pipeline.plan import describe
+    from simcore.pipeline.check import describe
 
     print(describe(arguments.config, arguments.cluster))
 
@@ -181,7 +138,7 @@ def _check(arguments: argparse.Namespace) -> None:
 def _init(arguments: argparse.Namespace) -> None:
     from simcore.pipeline.project import init
 
-    init(arguments.folder)
+    init(arguments.folder, arguments.example)
     print(
         f"The study folder is ready. Next:\n"
         f"  cd {shlex.quote(str(arguments.folder.absolute()))}\n"
@@ -233,14 +190,15 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="a text table, .parquet, .xyz, .gsd, .sph or a LAMMPS dump",
     )
-    add("--time", type=float, required=True, metavar="T", help="how long to run")
+    add("--time", type=float, metavar="T", help="how long to run")
+    add("--times", nargs="+", metavar="T", help="in its place: give the state at each of these")
     _add_gas_options(add)
     add(
         "--out", type=Path, metavar="FILE", help=".csv, .parquet, .xyz or .gsd; else CSV is printed"
     )
     add("--frames", type=int, metavar="N", help="write N frames, from 0 to T, to .xyz or .gsd")
 
-    add = command("check", _check, "validate a config, and list its studies and their job counts")
+    add = command("check", _check, "list the mistakes in a config, or what its studies will take")
     add(
         "config",
         type=Path,
@@ -253,6 +211,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("init", _init, "make a study folder in which `snakemake --cores 8` works")
     add("folder", type=Path, metavar="DIR", help="the folder to make")
+    add("--example", metavar="NAME", help="start from this config of config/examples")
 
     add = command("new", _new, "write a kind of study of your own, in kinds/NAME")
     add("name", metavar="NAME", help="what a config calls it, as in `kind: NAME`")

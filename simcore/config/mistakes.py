@@ -1,6 +1,7 @@
 """Turning pydantic's findings into one sentence about one key."""
 
 import reprlib
+from collections import defaultdict
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any, get_args, get_origin
@@ -20,12 +21,26 @@ def nearest(word: Any, choices: Iterable[str]) -> str:
 
 def explain(error: ValidationError, model: type[BaseModel]) -> RecipeError:
     """The most telling of the mistakes that validating against `model` found."""
-    # A union reports once per member, and the deepest report is about the member that was meant.
-    first = error.errors()[0]["loc"][:1]
-    found = max(
-        (each for each in error.errors() if each["loc"][:1] == first or "extra" in each["type"]),
-        key=lambda each: (each["type"] == "extra_forbidden", len(each["loc"])),
+    return explain_all(error, model)[0]
+
+
+def explain_all(error: ValidationError, model: type[BaseModel]) -> list[RecipeError]:
+    """One for each of the model's keys that has a mistake. Unknown keys come first."""
+    by_key = defaultdict(list)
+    for each in error.errors():
+        by_key[each["loc"][:1]].append(each)
+
+    def telling(each: Any) -> tuple[bool, int]:
+        # A union reports once per member, and the deepest report is about the one that was meant.
+        return each["type"] == "extra_forbidden", len(each["loc"])
+
+    found = sorted(
+        (max(each, key=telling) for each in by_key.values()), key=lambda it: not telling(it)[0]
     )
+    return [_in_words(each, model) for each in found]
+
+
+def _in_words(found: Any, model: type[BaseModel]) -> RecipeError:
     path, owner = _follow(found["loc"], model)
     if found["type"] == "extra_forbidden":
         keys = [field.alias or name for name, field in owner.model_fields.items()]

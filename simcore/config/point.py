@@ -137,7 +137,8 @@ class Point(SetupKeys, EngineKeys, GasKeys):
     def ambient(self, scales: Scales) -> Reservoir:
         density = amount.density_of(self)[1] or scales.density
         velocity = self.stream.parts(scales.dimensions, "stream")
-        return Reservoir(density, self.boltzmann * self.temperature, velocity)
+        # A file may hold a gas at rest. It has no open face, but its walls are made alike.
+        return Reservoir(density, self.boltzmann * self.temperature or 1.0, velocity)
 
     def reservoirs_density(self) -> float | None:
         """The mean of those that faces have of their own. By default the gas starts with it."""
@@ -351,6 +352,10 @@ class Point(SetupKeys, EngineKeys, GasKeys):
     def derive(self, scales: Scales) -> dict[str, Any]:
         """Values for the keys that were left to depend on the gas, and any further columns."""
         return {}
+
+    def unextended(self) -> Self:
+        """The settled point, were it to stop as early as it can."""
+        return self
 
     def simulated_time(self, scales: Scales, settled: Self) -> float:
         """The longest time that the point may simulate, over all replicates.

@@ -96,7 +96,8 @@ class Run(NamedTuple):
     kernels: tuple[str, ...]  # what must be compiled first
     threads: int
     memory_mb: int
-    seconds: float  # a rough upper estimate
+    seconds: float  # roughly, if it is extended to its cap
+    least_seconds: float  # and if it is not
     disk_bytes: float  # of its results
     journal_bytes: float  # more, while it runs
     idle: dict[str, str]  # the keys that have no effect on it, and why
@@ -140,8 +141,12 @@ def make_run(kind: Origin, point: Point) -> Run:
     settled = task.settled()
     output = point.output(scales, settled)
     written = 8 * output.numbers + output.exported
-    seconds = task.cost * point.simulated_time(scales, settled) + 3 * written / _BYTES_PER_SECOND
-    seconds += output.readings * (scales.particles + 3000) * _READING_SECONDS
+    writing = 3 * written / _BYTES_PER_SECOND
+    writing += output.readings * (scales.particles + 3000) * _READING_SECONDS
+    seconds, least_seconds = (
+        task.cost * point.simulated_time(scales, it) + writing
+        for it in (settled, settled.unextended())
+    )
     if not seconds < _LONGEST:
         key = next((key for key in identity if "time" in key or "duration" in key), "particles")
         raise RecipeError(key, "the run would take decades of computing, which is past the limit")
@@ -166,6 +171,7 @@ def make_run(kind: Origin, point: Point) -> Run:
         threads=spec.threads(point),
         memory_mb=1000 + math.ceil(memory / 1e6),
         seconds=seconds,
+        least_seconds=least_seconds,
         disk_bytes=written,
         journal_bytes=12 * output.numbers,
         idle=point.idle(start),

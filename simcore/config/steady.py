@@ -135,5 +135,8 @@ class SteadyPoint(Point):
             "max_duration": self.max_duration or extension * duration,
         }
 
+    def unextended(self) -> Self:
+        return self.model_copy(update={"max_duration": self.duration})
+
     def simulated_time(self, scales: Scales, settled: Self) -> float:
         return self.replicates * (settled.relax + settled.max_duration)

@@ -13,6 +13,7 @@ from simcore.model.geometry import AXES
 from simcore.model.obstacles import Circle, Outline
 from simcore.model.setup import Setup
 from simcore.model.shapes import images
+from simcore.model.state import State
 from simcore.model.surfaces import Wall
 
 PICTURED = 4000  # the most particles that a film or a picture shows
@@ -20,7 +21,10 @@ PICTURED = 4000  # the most particles that a film or a picture shows
 
 def read_frame(sim: Engine, most: int | None = None) -> Values:
     """The state as columns; of a larger gas, `most` particles spread evenly over its rows."""
-    state = sim.state
+    return frame_of(sim.state, most, bool(sim.setup.pistons))
+
+
+def frame_of(state: State, most: int | None, with_box: bool) -> Values:
     rows = slice(None, None, max(-(-len(state) // most), 1) if most else 1)
     columns: dict[str, Any] = {"particle": np.arange(len(state))[rows]}
     columns |= dict(zip(AXES, state.positions[rows].T, strict=False))
@@ -28,7 +32,7 @@ def read_frame(sim: Engine, most: int | None = None) -> Values:
     columns |= {"radius": state.radius[rows], "mass": state.mass[rows]}
     if state.species is not None:
         columns["species"] = state.species[rows]
-    if sim.setup.pistons:
+    if with_box:
         columns |= {f"box_{axis}": side for axis, side in zip(AXES, state.box, strict=False)}
     return columns
 

@@ -1,6 +1,5 @@
 """Reading results back: the tables of one run, and those of a study."""
 
-import os
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -108,7 +107,7 @@ class StudyTables(Mapping[str, pd.DataFrame]):
             name: frame[frame["run"].isin(runs)].reset_index(drop=True) if "run" in frame else frame
             for name, frame in self.loaded.items()
         }
-        return StudyTables(self.folder, self.about, loaded)
+        return type(self)(self.folder, self.about, loaded)
 
     @property
     def measured(self) -> list[str]:
@@ -214,21 +213,6 @@ class StudyTables(Mapping[str, pd.DataFrame]):
 
 def _lost(path: Path) -> StorageError:
     return StorageError(f"{path} is missing: run snakemake, which simulates that point again")
-
-
-def load_study(
-    name: str | os.PathLike[str], results: str | os.PathLike[str] = "results"
-) -> StudyTables:
-    """The tables of a study as pandas DataFrames, by name: `load_study("pressure")["summary"]`.
-
-    `name` is a study in the folder `results`, or the path of a study's folder.
-    """
-    folder = Path(results, name) if len(Path(name).parts) == 1 else Path(name)
-    if not (folder / "summary.parquet").is_file():
-        known = sorted(path.parent.name for path in folder.parent.glob("*/summary.parquet"))
-        hint = f"; there are {', '.join(map(repr, known))}" if known else ": run snakemake first"
-        raise ValueError(f"{folder} holds no study{hint}")
-    return StudyTables(folder, read_description(folder / "summary.parquet")["parameters"])
 
 
 def temperatures(rows: pd.DataFrame) -> pd.Series:

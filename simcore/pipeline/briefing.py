@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from pydantic_core import to_jsonable_python
 
-from simcore.pipeline.plan import Plan, Study
+from simcore.pipeline.plan import Plan, Settings, Study
 from simcore.pipeline.tasks import PlotTask, ReportTask, Section, StudyTask, TaskFile
 from simcore.storage.folders import study_folder
 from simcore.storage.sources import PACKAGE, package_fingerprint
@@ -22,9 +22,19 @@ def study_task(study: Study) -> TaskFile:
     return TaskFile(head, *(run.task for run in study.runs))
 
 
-def plot_task(study: Study, aggregate: TaskFile) -> TaskFile:
+def plot_task(study: Study, aggregate: TaskFile, settings: Settings) -> TaskFile:
     code = study.kind.stage_code("plot", "plot")
-    return TaskFile(PlotTask(code=code, kind=study.kind.name, study=aggregate.name))
+    asked = settings.figure_formats
+    formats: list[str] = sorted({"png", *([asked] if isinstance(asked, str) else asked)})
+    return TaskFile(
+        PlotTask(
+            code=code,
+            kind=study.kind.name,
+            study=aggregate.name,
+            figure_formats=formats,
+            film_format=settings.film_format,
+        )
+    )
 
 
 def report_task(plan: Plan, plots: Mapping[str, TaskFile], config: Mapping[str, Any]) -> TaskFile:

@@ -1,27 +1,38 @@
 """A whole config, checked and expanded into studies and their runs."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, ValidationError
 
 from simcore import limits
-from simcore.config.mistakes import explain
+from simcore.config.mistakes import explain_all
 from simcore.config.point import Point
-from simcore.config.reading import read_config
 from simcore.config.runs import Run, make_run
 from simcore.config.sweeps import expand
 from simcore.errors import ConfigError, RecipeError
 from simcore.model.values import Keys, NonNegative, Whole
-from simcore.pipeline.room import require_local_memory, require_room
 from simcore.storage.folders import study_folder
 from simcore.studies import Kind, find_kind
 from simcore.studies.blame import blame
 
 _RESERVED_NAMES = ("runs", "report.html", "readme.md")
+# Without one of these, the other keys of a study cannot be judged.
+_BASIC_KEYS = {
+    "box",
+    "dimensions",
+    "engine",
+    "file",
+    "particles",
+    "periodic",
+    "species",
+    "substance",
+}
+_MOST_MISTAKES = 20  # of a study
+
+FigureFormat = Literal["png", "pdf", "svg"]
 
 
 class Settings(Keys):
@@ -31,6 +42,10 @@ class Settings(Keys):
     checkpoint_interval: NonNegative = Field(
         60.0, description="Seconds of computing between a job's checkpoints."
     )
+    figure_formats: list[FigureFormat] | FigureFormat = Field(
+        ["png"], description="Of `png`, `pdf` and `svg`. PNG is always written, for the report."
+    )
+    film_format: Literal["gif", "mp4"] = Field("gif", description="The format of films.")
     studies: dict[Any, Any] = Field(description="Studies by name. Each has a `kind`, and its keys.")
 
 
@@ -45,7 +60,7 @@ class Study(NamedTuple):
 class Plan(NamedTuple):
     studies: dict[str, Study]
     runs: dict[str, Run]  # studies share the runs that they have in common
-    checkpoint_interval: float
+    settings: Settings
 
     @property
     def runs_by_study(self) -> dict[str, list[Run]]:
@@ -53,21 +68,27 @@ class Plan(NamedTuple):
 
 
 def make_plan(config: Mapping[str, Any]) -> Plan:
-    """Validate all of `config`. A mistake raises ConfigError, naming the study and the key."""
+    """Validate all of `config`. ConfigError has a line for each mistake, with its study and key."""
+    mistakes, given = [], dict(config)
     try:
         settings = Settings.model_validate(config)
     except ValidationError as error:
-        mistake = explain(error, Settings)
-        raise ConfigError(f"config key {mistake.key!r}: {mistake}") from None
-    if not settings.studies:
-        raise ConfigError("config key 'studies': it is empty; name at least one study")
-    _check_names([str(name) for name in settings.studies])
+        mistakes += [f"config key {it.key!r}: {it}" for it in explain_all(error, Settings)]
+        listed = given.get("studies")
+        settings = Settings.model_construct(studies=listed if isinstance(listed, dict) else {})
+    if not (settings.studies or mistakes):
+        mistakes.append("config key 'studies': it is empty; name at least one study")
+    mistakes += _bad_names([str(name) for name in settings.studies])
     studies, points = {}, 0
     for name, keys in settings.studies.items():
-        studies[str(name)] = study = make_study(str(name), keys, settings.seed, points)
-        points += len(study.runs)
-    runs = {run.id: run for study in studies.values() for run in study.runs}
-    return Plan(studies, runs, settings.checkpoint_interval)
+        try:
+            studies[str(name)] = study = make_study(str(name), keys, settings.seed, points)
+            points += len(study.runs)
+        except ConfigError as mistake:
+            mistakes.append(str(mistake))
+    if mistakes:
+        raise ConfigError("\n".join(mistakes))
+    return Plan(studies, {run.id: run for it in studies.values() for run in it.runs}, settings)
 
 
 def make_study(name: str, keys: Any, seed: int = 1, points_so_far: int = 0) -> Study:
@@ -82,21 +103,53 @@ def make_study(name: str, keys: Any, seed: int = 1, points_so_far: int = 0) -> S
             raise ConfigError(
                 f"study {name!r} takes the config past the limit of {limits.SWEEP_POINTS:,} points"
             )
-        with kind.blamed():
-            made = [_validated(kind, point) for point in points]
+        made, mistakes = _runs_of(kind, points)
     except RecipeError as error:
-        raise ConfigError(f"study {name!r}, key {error.key!r}: {error}") from None
+        mistakes = [error]
+    if mistakes:
+        raise ConfigError("\n".join(f"study {name!r}, key {it.key!r}: {it}" for it in mistakes))
     idle = [key for key in keys if all(key in run.idle for run in made)]
     notes = [f"`{key}` has no effect: {made[0].idle[key]}." for key in idle]
     notes += dict.fromkeys(remark for run in made for remark in run.remarks)
     return Study(name, kind, keys, list({run.id: run for run in made}.values()), notes)
 
 
-def _validated(kind: Kind, point: dict[str, Any]) -> Run:
+def _runs_of(kind: Kind, points: list[dict[str, Any]]) -> tuple[list[Run], list[RecipeError]]:
+    """And the first mistake about each key. A key that is wrong is left out, to find the next."""
+    made: list[Run] = []
+    mistakes: dict[str, RecipeError] = {}
+    failures = 0
+    for point in points:
+        dropped: set[str] = set()
+        while True:
+            try:
+                with kind.blamed():
+                    found = _try(
+                        kind, {key: point[key] for key in point if key not in dropped}, made
+                    )
+            except RecipeError as error:
+                found = [error]
+            heads = {each.key.partition(".")[0]: each for each in found}
+            heads = {
+                key: it for key, it in heads.items() if not dropped or key in point.keys() - dropped
+            }
+            mistakes |= {it.key: it for it in heads.values() if it.key not in mistakes}
+            failures += bool(found)
+            if not heads or heads.keys() & _BASIC_KEYS or heads.keys() - point.keys():
+                break
+            dropped |= heads.keys()
+        if failures >= _MOST_MISTAKES:
+            break
+    return made, list(mistakes.values())
+
+
+def _try(kind: Kind, point: dict[str, Any], made: list[Run]) -> list[RecipeError]:
+    """Add the point's run to those `made`, or say what is wrong with the form of its keys."""
     try:
-        return make_run(kind, kind.keys.model_validate(point))
+        made.append(make_run(kind, kind.keys.model_validate(point)))
+        return []
     except ValidationError as error:
-        raise explain(error, kind.keys) from None
+        return explain_all(error, kind.keys)
     except (OverflowError, ZeroDivisionError) as error:
         if blame(error):
             raise
@@ -114,7 +167,7 @@ def _whole_keys(model: type[Point]) -> frozenset[str]:
     }
 
 
-def _check_names(names: list[str]) -> None:
+def _bad_names(names: list[str]) -> Iterator[str]:
     """A name is a folder in results/, also where a file system ignores case."""
     seen: dict[str, str] = {}
     for name in names:
@@ -130,28 +183,4 @@ def _check_names(names: list[str]) -> None:
         else:
             seen[folded] = name
             continue
-        raise ConfigError(f"study {name!r} needs another name: {problem}")
-
-
-def describe(path: Path, cluster: bool = False) -> str:
-    """Check a config file, and list its studies and their jobs."""
-    plan = make_plan(read_config(path))
-    warnings = require_room(plan.runs_by_study, runs := Path("results", "runs"))
-    if not cluster:
-        require_local_memory(plan.runs_by_study, runs)
-    width = max(map(len, plan.studies))
-    lines = [f"{path} is valid."]
-    for study in plan.studies.values():
-        lines.append(f"  {study.name:<{width}}  {study.kind.name:<10}  {_jobs(len(study.runs))}")
-        if study.kind.own:
-            lines[-1] += f", from {study.kind.folder}"
-            try:
-                study.kind.check(imports=True)
-            except RecipeError as error:
-                raise ConfigError(f"study {study.name!r}, key 'kind': {error}") from None
-        lines += [f"    note: {note}" for note in study.notes]
-    return "\n".join([*lines, *warnings, f"{_jobs(len(plan.runs))} in all."])
-
-
-def _jobs(count: int) -> str:
-    return f"{count:,} simulation job{'s' * (count != 1)}"
+        yield f"study {name!r} needs another name: {problem}"

@@ -1,14 +1,16 @@
 """Where the workflow's files are, in a checkout or in an installed package; and `simcore init`."""
 
-import shutil
 from pathlib import Path
 
+from simcore.config.mistakes import nearest
+from simcore.pipeline.versions import exact_versions
 from simcore.storage.sources import PACKAGE
 
 # A wheel carries the Snakefile, workflow/, profiles/ and config/ inside the package.
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 SNAKEFILE = str(ROOT / "Snakefile")
 
+_SCHEMA_LINE = b"# yaml-language-server: $schema=config.schema.json\n"
 _STUDY_SNAKEFILE = """\
 # Runs the studies in config/config.yaml, with the rules of the installed simcore.
 
@@ -25,17 +27,25 @@ rule studies:
 """
 
 
-def init(folder: Path) -> None:
+def init(folder: Path, example: str | None = None) -> None:
     """Make a study folder. Files that exist are never overwritten."""
-    copies = [
-        path.relative_to(ROOT)
+    contents = {
+        path.relative_to(ROOT): path.read_bytes()
         for part in ("config", "profiles")
         for path in sorted((ROOT / part).rglob("*"))
         if path.is_file()
-    ]
-    if taken := [str(name) for name in (Path("Snakefile"), *copies) if (folder / name).exists()]:
+    }
+    if example is not None:
+        examples = {it.stem: contents[it] for it in contents if it.parent.name == "examples"}
+        if (name := Path(example).name.removesuffix(".yaml")) not in examples:
+            raise ValueError(f"there is no example {example!r}; {nearest(name, examples)}")
+        contents[Path("config", "config.yaml")] = _SCHEMA_LINE + examples[name]
+    own = {"Snakefile": _STUDY_SNAKEFILE, "requirements.txt": exact_versions()}
+    contents = {Path(name): text.encode() for name, text in own.items()} | contents
+    if (folder / "requirements.txt").exists():  # the user's own project has one
+        contents[Path("simcore-requirements.txt")] = contents.pop(Path("requirements.txt"))
+    if taken := [name for name in contents if (folder / name).exists()]:
         raise ValueError(f"{folder} already holds {taken[0]}: choose another folder, or move that")
-    for name in copies:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(ROOT / name, folder / name)
-    (folder / "Snakefile").write_text(_STUDY_SNAKEFILE)
+    for path, content in contents.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)

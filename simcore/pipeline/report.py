@@ -1,17 +1,22 @@
 """The last stage: one self-contained page that answers each study's question."""
 
 import base64
+import io
 import json
+import re
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pandas as pd
+from PIL import Image
 
-from simcore.measure.results import StudyTables, load_study
+from simcore.measure.results import StudyTables
 from simcore.measure.wording import measured
 from simcore.pipeline.stored import other_code_in_words
+from simcore.pipeline.study import load_study
 from simcore.pipeline.tasks import ReportTask, first_line, noting
 from simcore.storage.atomic import atomic_path
 from simcore.storage.tables import read_description
@@ -48,6 +53,7 @@ def _section(study: StudyTables, text: Text) -> dict[str, Any]:
     figures = [
         {
             "source": _embedded(file),
+            "video": file.suffix == ".mp4",
             "caption": text.caption(file.stem),
         }
         for file in (folder / name for name in json.loads((folder / "index.json").read_text()))
@@ -70,14 +76,34 @@ def _section(study: StudyTables, text: Text) -> dict[str, Any]:
         "folder": study.folder.name,
         "question": text.question_about(study.swept),
         "answer": study.about["answer"],
+        "lead": re.split(r"(?<=\.) (?=[A-Z])", "".join(study.about["answer"][:1]))[0],
+        "flags": _flags(study),
         "warnings": [*study.about["notes"], *study.about["warnings"]],
         "figures": figures,
         "tables": [_table(study, name, frame, shown) for name, frame in tables.items()],
     }
 
 
-def _embedded(image: Path) -> str:
-    return f"data:image/{image.suffix[1:]};base64,{base64.b64encode(image.read_bytes()).decode()}"
+def _flags(study: StudyTables) -> list[str]:
+    """In a word or two each. A point counts under the first that it has."""
+    summary, flags = study.summary, []
+    clear = pd.Series(True, summary.index)
+    for name in _FLAGS:
+        failed = clear & summary.get(name, clear).eq(False)
+        flags += [f"{failed.sum()} of {len(summary)} not {name}"] * bool(failed.any())
+        clear &= ~failed
+    return flags + ["warnings"] * ("warning" in summary) + ["notes"] * bool(study.about["notes"])
+
+
+def _embedded(file: Path) -> str:
+    """A figure has few colours, and a palette of them takes a third of the room."""
+    content, form = file.read_bytes(), file.suffix[1:]
+    if form == "png":
+        image = Image.open(file).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+        image.save(buffer := io.BytesIO(), "PNG")
+        content = buffer.getvalue()
+    kind = "video" if form == "mp4" else "image"
+    return f"data:{kind}/{form};base64,{base64.b64encode(content).decode()}"
 
 
 def _table(study: StudyTables, name: str, frame: pd.DataFrame, order: list[str]) -> dict[str, Any]:
@@ -108,7 +134,7 @@ def _cell(value: Any, error: float) -> str:
     return "–" if value is None else str(value)
 
 
-def _versions(studies: list[StudyTables]) -> dict[str, str]:
+def _versions(studies: Sequence[StudyTables]) -> dict[str, str]:
     """The versions that made the results, which need not be those installed now."""
     seen = {name: {version(name)} for name in ("snakemake", "seaborn", "matplotlib")}
     for study in studies:

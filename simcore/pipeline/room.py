@@ -10,6 +10,8 @@ from simcore.config.runs import Run
 from simcore.errors import ConfigError
 from simcore.storage.records import RUN_TABLE
 
+_AMOUNTS = ("number_density", "initial_pressure")
+
 
 def _pending(studies: Mapping[str, Sequence[Run]], runs: Path) -> dict[str, tuple[str, Run]]:
     """Each with the name of its study."""
@@ -54,8 +56,9 @@ def require_local_memory(studies: Mapping[str, Sequence[Run]], runs: Path) -> No
     """For jobs that are to run on this machine. A cluster's nodes may be larger."""
     for name, run in _pending(studies, runs).values():
         if run.least_bytes > memory():
-            keys = ("replicates", "number_density", "initial_pressure", "particles")
-            key = next((key for key in keys if key in run.task.point.chosen()), keys[-1])
+            point = run.task.point
+            key = "replicates" if point.engines_at_once is None and point.replicates > 4 else None
+            key = key or next((it for it in _AMOUNTS if it in point.chosen()), "particles")
             raise ConfigError(
                 f"study {name!r}, key {key!r}: {_too_little(run.least_bytes)}, or a cluster"
             )

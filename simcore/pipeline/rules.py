@@ -20,6 +20,7 @@ from simcore.pipeline.room import require_local_memory, require_room
 from simcore.pipeline.snakemake_internals import Workflow, our_locks, untracked
 from simcore.pipeline.stored import take_stock
 from simcore.pipeline.tasks import TaskFile, backdate
+from simcore.pipeline.terminal import Progress, answers
 from simcore.storage.folders import study_folder
 from simcore.storage.locks import announce
 from simcore.storage.memo import SCRATCH
@@ -32,7 +33,7 @@ RUN_TABLE = "results/runs/{run}/run.parquet"
 COMPILED = "results/runs/.kernels/{kernels}"
 SUMMARY = "results/{study}/summary.parquet"
 FIGURES = "results/{study}/figures"
-_TASKS = "runs/.tasks"
+_TASKS, _REPORT = "runs/.tasks", "report.html"
 
 _SHORT_SECONDS = 30
 
@@ -101,7 +102,7 @@ class Jobs:
         self._studies = {study_folder(name): study for name, study in plan.studies.items()}
         self._aggregates = {folder: study_task(study) for folder, study in self._studies.items()}
         self._plots = {
-            folder: plot_task(study, self._aggregates[folder])
+            folder: plot_task(study, self._aggregates[folder], plan.settings)
             for folder, study in self._studies.items()
         }
         self._report = report_task(plan, self._plots, config)
@@ -109,6 +110,9 @@ class Jobs:
             run.id: folder for folder, study in self._studies.items() for run in study.runs
         }
         self._tasks = workflow.results / _TASKS
+        self._progress = Progress()
+        self._before: dict[Path, int] = {}
+        workflow.listen(self._progress)
         if not workflow.is_main:
             for task in self._task_files():
                 task.write(self._tasks)
@@ -141,6 +145,23 @@ class Jobs:
                 require_local_memory(self.plan.runs_by_study, self._workflow.results / "runs")
         except ConfigError as mistake:
             raise SystemExit(f"Config error: {mistake}") from None
+        self._progress.running, self._before = True, self._editions()
+
+    def _editions(self) -> dict[Path, int]:
+        """When each summary that exists was written, and the report."""
+        results = self._workflow.results
+        paths = [*(results / name / "summary.parquet" for name in self._studies), results / _REPORT]
+        return {path: path.stat().st_mtime_ns for path in paths if path.exists()}
+
+    def end(self, succeeded: bool) -> None:
+        """Print the answers of the studies that this run has changed."""
+        self._progress.close()
+        changed = [path for path, it in self._editions().items() if it != self._before.get(path)]
+        lines = answers(path for path in changed if path.name != _REPORT)
+        if succeeded and (report := self._workflow.results / _REPORT) in changed:
+            lines += ["", f"The report is {report.absolute()}"]
+        if lines and not self._workflow.is_silent:
+            print("\n".join(lines), flush=True)
 
     def _offer_tasks(self, standing: set[str]) -> None:
         results, drawn = self._workflow.results, []
@@ -150,7 +171,7 @@ class Jobs:
                 self._tasks, results / name / "summary.parquet", ready
             )
             drawn.append(self._plots[name].offer(self._tasks, results / name / "figures", ready))
-        self._report.offer(self._tasks, results / "report.html", all(drawn))
+        self._report.offer(self._tasks, results / _REPORT, all(drawn))
 
     def _clean_up(self) -> None:
         wanted = {task.name for task in self._task_files()}
@@ -206,7 +227,7 @@ class Jobs:
 
         def arguments(wildcards: Any) -> list[str]:
             tasks = self._tasks / self._aggregates[self._homes[wildcards.run]].name
-            return [str(tasks), str(self.plan.checkpoint_interval)]
+            return [str(tasks), str(self.plan.settings.checkpoint_interval)]
 
         return untracked(arguments)
 

@@ -3,6 +3,7 @@
 pyproject.toml bounds Snakemake's version for this module's sake, and its tests say what must hold.
 """
 
+import logging
 import os
 import re
 from base64 import urlsafe_b64encode
@@ -33,6 +34,19 @@ class Workflow:
     def is_local(self) -> bool:
         """Whether jobs run on this machine. Known only once they are being planned."""
         return bool(self._workflow.local_exec)
+
+    def listen(self, is_shown: Callable[[logging.LogRecord], bool]) -> None:
+        """Filter what Snakemake prints, unless a flag or a plugin decides. Its log stays whole."""
+        asked = self._workflow.output_settings
+        flags = (asked.dryrun, asked.verbose, asked.printshellcmds, asked.debug_dag, asked.quiet)
+        if self.is_main and not (self.is_module or any(flags) or asked.log_handler_settings):
+            for handler in logging.getLogger("snakemake.logging").handlers:
+                if not isinstance(handler, logging.FileHandler):
+                    handler.addFilter(is_shown)
+
+    @property
+    def is_silent(self) -> bool:
+        return any(each.name == "ALL" for each in self._workflow.output_settings.quiet or ())
 
     def has_group(self, name: str) -> bool:
         """Whether `--group-components` names it. Known only once jobs are being planned."""

@@ -38,6 +38,8 @@ class StudyTask(_Task):
 class PlotTask(_Task):
     kind: str
     study: str  # the name of that task's file
+    figure_formats: list[str]
+    film_format: str
 
 
 class Section(BaseModel):
@@ -74,7 +76,7 @@ class TaskFile:
         Returns whether `output` is up to date. Snakemake alone would overlook a missing input.
         """
         path = self.write(folder)
-        if current := inputs_ready and _made_by(output) == self.name:
+        if current := inputs_ready and made_by(output) == self.name:
             backdate(path)
         elif output.exists():
             with path.open("ab") as file:  # and it overlooks a newer file with the same bytes
@@ -110,7 +112,7 @@ def _note(output: Path) -> Path:
     return output.with_name(f".{output.name}.made")
 
 
-def _made_by(output: Path) -> str | None:
+def made_by(output: Path) -> str | None:
     """The name of the task that made `output`, if all that it made is still there."""
     try:
         task, *files = json.loads(_note(output).read_bytes())

@@ -1,8 +1,9 @@
 """Pictures of the particles themselves, still and moving."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from PIL import Image
 
 from simcore.plotting.scenery import Pistons
 
+_PAUSE = 70  # milliseconds between frames
+
 
 class Film(NamedTuple):
     """A figure, and a function that sets it to one frame and returns the artists that changed."""
@@ -22,25 +25,48 @@ class Film(NamedTuple):
     frames: int
     show: Callable[[int], list[Any]]
 
-    def save(self, path: Path) -> None:
-        """Write a GIF. The background is drawn once, which is most of the work."""
+    def save(self, path: Path | BinaryIO, form: str = "gif") -> None:
+        """Write a GIF or an MP4."""
+        if form == "mp4":
+            _write_video(path, self._images(120))
+            return
+        first, *rest = (it.quantize(96, Image.Quantize.FASTOCTREE) for it in self._images(90))
+        pauses = [700, *[_PAUSE] * (self.frames - 2), 1200][: self.frames]
+        first.save(path, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0)
+
+    def _images(self, dpi: int) -> Iterator[Image.Image]:
+        """The background is drawn once, which is most of the work."""
         canvas = FigureCanvasAgg(self.figure)
-        self.figure.set_dpi(90)
-        for artist in self.show(0):
+        self.figure.set_dpi(dpi)
+        moving = self.show(0)
+        # The layout must see the titles. With fixed aspects, it takes a few turns to settle.
+        for _ in range(3):
+            self.figure.draw_without_rendering()
+        self.figure.set_layout_engine("none")
+        for artist in moving:
             artist.set_animated(True)
         canvas.draw()
         background = canvas.copy_from_bbox(self.figure.bbox)
-        images: list[Image.Image] = []
         for frame in range(self.frames):
             canvas.restore_region(background)
             for artist in self.show(frame):
                 self.figure.draw_artist(artist)
-            image = Image.fromarray(np.array(canvas.buffer_rgba())[..., :3])
-            images.append(image.quantize(96, Image.Quantize.FASTOCTREE))
-        pauses = [700, *[70] * (self.frames - 2), 1200][: self.frames]
-        images[0].save(
-            path, "GIF", save_all=True, append_images=images[1:], duration=pauses, loop=0
-        )
+            yield Image.fromarray(np.array(canvas.buffer_rgba())[..., :3])
+
+
+def _write_video(path: Path | BinaryIO, images: Iterator[Image.Image]) -> None:
+    """H.264, in the colours and the even sizes that browsers play."""
+    import av
+
+    first = next(images)
+    with av.open(path, "w", format="mp4") as video:
+        stream = video.add_stream("libx264", rate=round(1000 / _PAUSE), options={"threads": "1"})
+        stream.width, stream.height = (side - side % 2 for side in first.size)
+        stream.pix_fmt = "yuv420p"
+        for image in chain([first], images):
+            frame = av.VideoFrame.from_image(image.crop((0, 0, stream.width, stream.height)))
+            video.mux(stream.encode(frame))
+        video.mux(stream.encode())
 
 
 class Box:

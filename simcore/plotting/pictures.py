@@ -23,9 +23,9 @@ _TALL = 0.7  # the width over the height of a box, up to which snapshots take on
 def pictures(study: StudyTables) -> Iterator[tuple[str, Figure | Film]]:
     for index, point in enumerate(study.summary.head(MOST_PICTURED).to_dict("records")):
         if study.has_raw(point["run"], "snapshots"):
-            yield numbered("snapshots", index), _snapshots(_Reel(study, point, "snapshots"))
+            yield numbered("snapshots", index), stills(_reel(study, point, "snapshots"))
         if study.has_raw(point["run"], "film"):
-            yield numbered("film", index), _film(_Reel(study, point, "film"))
+            yield numbered("film", index), film(_reel(study, point, "film"))
 
 
 def coloured_species(frames: pd.DataFrame) -> list[str]:
@@ -38,13 +38,26 @@ def scenery_of(study: StudyTables, run: str) -> Any:
     return study.raw(run, "scenery") if study.has_raw(run, "scenery") else {}
 
 
-class _Reel:
-    """The frames in one table of one run, and how they are shown."""
+def _reel(study: StudyTables, point: dict[str, Any], table: str) -> "Reel":
+    rows, scenery = study.raw(point["run"], table), scenery_of(study, point["run"])
+    return Reel(
+        rows, point, scenery, study.name_of(point), study.unit("time"), study.label("speed")
+    )
 
-    def __init__(self, study: StudyTables, point: dict[str, Any], table: str) -> None:
-        rows = study.raw(point["run"], table)
-        self.title, self._scenery = plain(study.name_of(point)), scenery_of(study, point["run"])
-        self._second, self._speed = study.unit("time"), study.label("speed")
+
+class Reel:
+    """Frames, as rows with a `time`, and how they are shown. `point` has the box's sides."""
+
+    def __init__(
+        self,
+        rows: pd.DataFrame,
+        point: dict[str, Any],
+        scenery: Any,
+        title: str = "",
+        second: str = "",
+        speed: str = "speed",
+    ) -> None:
+        self.title, self._scenery, self._second, self._speed = plain(title), scenery, second, speed
         self._sides = {key: point[key] for key in ("box_x", "box_y")}
         for key in self._sides.keys() & set(rows):
             if rows[key].nunique() > 1 or rows[key].iloc[0] != point[key]:
@@ -83,7 +96,7 @@ class _Reel:
         figure.legend(dots[: len(labels)], labels, loc="outside lower center", ncols=5)
 
 
-def _snapshots(reel: _Reel) -> Figure:
+def stills(reel: Reel) -> Figure:
     count = len(reel.frames)
     rows = 2 if (reel.shape > _TALL and count > 5) or reel.shape * count > 8 else 1
     columns = -(-count // rows)
@@ -98,7 +111,7 @@ def _snapshots(reel: _Reel) -> Figure:
     return figure
 
 
-def _film(reel: _Reel) -> Film:
+def film(reel: Reel) -> Film:
     width = float(np.clip(3.9 * reel.shape, 2.6, 6.4))
     figure = Figure(figsize=(width + 1.3, float(np.clip(width / reel.shape, 1.5, 3.9)) + 0.9))
     box = reel.box(axes := figure.subplots())

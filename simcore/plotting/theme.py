@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -53,9 +54,15 @@ class Series(NamedTuple):
     rows: pd.DataFrame
 
 
-def use_theme(names: str = "") -> None:
+@contextmanager
+def themed(names: str = "") -> Iterator[None]:
     """`names` holds all of the user's text that the figures may show."""
-    mpl.use("agg")
+    with mpl.rc_context():
+        _use_theme(names)
+        yield
+
+
+def _use_theme(names: str) -> None:
     mpl.rcParams.update(
         {
             **_SETTINGS,
@@ -71,6 +78,8 @@ def use_theme(names: str = "") -> None:
             "legend.fontsize": 8.5,
             "lines.linewidth": 1.3,
             "lines.markersize": 4.5,
+            "pdf.fonttype": 42,  # which journals ask for
+            "svg.hashsalt": "simcore",
         },
     )
     find_fonts(names)

@@ -81,7 +81,7 @@ def test_a_sweep_through_the_default_keeps_its_column(run_study):
         ({"obstacles": {"a": {"temperature": 1}}}, "obstacles.a", "either"),
         ({"obstacles": {"a": {"circel": {}}}}, "obstacles.a.circel", "did you mean 'circle'"),
         ({"obstacles": {"a": POST | {"repeat": {"x": 1e9}}}}, "obstacles.a", "past the limit"),
-        ({"obstacles": {"x_low": POST}}, "obstacles.x_low", "second column 'force_x_low_x'"),
+        ({"obstacles": {"x_low": POST}}, "obstacles.x_low", "a face has that name"),
         ({"region": {"x": {"high": 2}}}, "region", "no room"),
         ({"region": {"x": {"high": 99}}}, "region.x", "within the box"),
         ({"probes": {"p": {"y": {"low": 99}}}}, "probes.p.y", "within the box"),

@@ -39,6 +39,7 @@ def random_setup(seed, reversible=False, count=10):
     elif chance(0.85):
         centre, corner = random.uniform(0, SIDE, (2, 3))
         sheet = corner[:2] + np.cumsum(random.uniform([0.5, -3], [3, 3], (4, 2)), axis=0) - 4
+        sheet += np.clip(sheet[0], 0.1, SIDE - 0.1) - sheet[0]  # it starts in the box
         keys["obstacles"] = {
             "round": Circle(centre[: 2 + (dimensions == 3 and chance())], 2.0, surface()),
             "sheet": Outline(sheet, surface()),

@@ -2,7 +2,7 @@
 studies:
   evolve:
     kind: evolve
-    engine: [edmd, all_pairs, lattice, dsmc]
+    engine: [edmd, all_pairs, lattice, dsmc, enskog]
     particles: 12
     duration: 20
     frames: 40

@@ -12,7 +12,7 @@ import simcore
 from simcore.cli import main
 from simcore.errors import ConfigError
 from simcore.pipeline import room
-from simcore.pipeline.plan import describe
+from simcore.pipeline.check import describe
 from simcore.studies import built_in, kind_names
 from tests.pipeline.running import ROOT, write_config
 from tests.studies.running import simulate_alone, study_of

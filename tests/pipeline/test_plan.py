@@ -6,7 +6,8 @@ import yaml
 
 from simcore.config.reading import read_config
 from simcore.errors import ConfigError
-from simcore.pipeline.plan import describe, make_plan
+from simcore.pipeline.check import describe
+from simcore.pipeline.plan import make_plan
 from simcore.pipeline.reference import KINDS, generated_files, json_schema
 
 CONFIG = Path(__file__).parents[2] / "config"

@@ -40,7 +40,10 @@ def engines():
         "sheet": simcore.Outline([(1, 4), (3, 5)], simcore.Wall(restitution=0.8)),
     }
     among = simcore.gas(8, box=6, dimensions=3, periodic=(True, False, True), obstacles=obstacles)
+    opened = {"walls": {"y_high": simcore.Reservoir(0.05)}, "rotational_freedom": 2}
     return {
+        "dsmc-open": simcore.DSMC(mixture, omega={"light": 0.7, "heavy": 0.8}, **opened),
+        "enskog": simcore.Enskog(disks),
         "edmd-piston": simcore.EDMD(mixture, **piston),
         "edmd-obstacles": simcore.EDMD(among, obstacles=obstacles, **forces),
         "all-pairs-obstacles": simcore.AllPairs(among, obstacles=obstacles, **forces),

@@ -33,7 +33,7 @@ def run_stages(results, name, draw=False, **keys):
     (results / name).mkdir(exist_ok=True)
     aggregate(results / name / "summary.parquet", briefing.write(tasks))
     if draw:
-        drawing = plot_task(plan.studies[name], briefing)
+        drawing = plot_task(plan.studies[name], briefing, plan.settings)
         plot(results / name / "figures", drawing.write(tasks))
         write_report(
             results / "report.html", report_task(plan, {name: drawing}, config).write(tasks)

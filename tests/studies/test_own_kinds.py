@@ -97,10 +97,9 @@ def test_a_protocol_with_keys_of_its_own_needs_no_analysis(run_study):
 def test_a_skeleton_like_a_built_in_kind_gives_that_kinds_numbers(run_study, like):
     assert main(["new", "mine", "--like", like]) == 0
     keys = read_config(SMALL)["studies"][like] | {
-        "engine": "edmd",
-        "particles": 20,
         "replicates": 1,
     }
+    keys |= {} if like == "shock" else {"engine": "edmd", "particles": 20}
     theirs, mine = run_study(**keys), run_study(**keys | {"kind": "mine"}, draw=like == "pressure")
     same = [study.summary.drop(columns=["run", "kind"]) for study in (theirs, mine)]
     pd.testing.assert_frame_equal(*same, check_exact=True)

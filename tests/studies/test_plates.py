@@ -169,7 +169,7 @@ def test_each_knudsen_number_has_its_own_random_stream():
         ({"aspect": {"x": 1, "y": 2, "z": 1}}, "aspect"),
         ({"periodic": False}, "periodic"),
         ({"file": "disks.csv"}, "file"),
-        ({"species": {"big": {"radius": 1}}}, "species"),
+        ({"species": {"big": {"radius": 1}}, "engine": "edmd"}, "species"),
         ({"weight": 1}, "weight"),
         ({"cell_size": 1}, "cell_size"),
         ({"engine": "lattice"}, "engine"),

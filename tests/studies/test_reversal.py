@@ -11,6 +11,7 @@ from simcore.pipeline.plan import make_plan
 from simcore.studies.reversal.analyse import median
 from simcore.studies.reversal.fits import crossing, grid_error
 from simcore.studies.reversal.pictures import choose
+from simcore.studies.reversal.plot import returning_echoes
 from simcore.studies.reversal.run import spatial_entropy
 from tests.studies.running import simulate_alone
 
@@ -163,3 +164,10 @@ def test_the_gap_between_swept_times_counts_as_far_as_the_growth_bends():
     missed = truth - crossing(times, logs, times, -1.3)[0]
     assert missed > 0.3
     assert grid_error(times, logs, growth, -1.3, -1.0) == pytest.approx(missed, rel=0.2)
+
+
+def test_the_entropy_figure_takes_the_longest_echo_that_returned(run_study):
+    keys = {"particles": 16, "replicates": 5, "frames": 3, "perturbation": [0, 0.1]}
+    study = run_study(kind="reversal", reversal_time=[4, 6, 200], **keys)
+    chosen = study.summary.set_index("run").loc[returning_echoes(study)]
+    assert chosen["reversal_time"].tolist() == [6, 200]

@@ -96,10 +96,10 @@ def test_diffusion_grows_with_the_box_as_hydrodynamics_says(run_study):
 
 
 def test_disks_have_a_tail_and_no_limit(run_study):
-    study = run_study(kind="transport", packing_fraction=0.3, particles=[300, 600], duration=1500)
+    study = run_study(kind="transport", packing_fraction=0.3, particles=[100, 2000], duration=1500)
     assert study["fit"].empty
     assert any("no limit for a large system" in it for it in study.about["answer"])
-    tail = study.with_sweep("velocity_autocorrelation").query("particles == 600 and 9 < lag < 20")
+    tail = study.with_sweep("velocity_autocorrelation").query("particles == 2000 and 5 < lag < 15")
     assert tail["correlation"].sum() == pytest.approx(tail["correlation_theory"].sum(), rel=0.3)
 
 

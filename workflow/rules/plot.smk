@@ -6,7 +6,7 @@ rule plot:
     output:
         report(
             directory(FIGURES),
-            patterns=["{figure}.png", "{figure}.gif"],
+            patterns=["{figure}.png", "{figure}.gif", "{figure}.mp4"],
             caption="../report/figure.rst",
             category="{study}",
             labels={"result": "{figure}"},

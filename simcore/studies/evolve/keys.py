@@ -7,8 +7,10 @@ from pydantic import Field
 
 from simcore import limits
 from simcore.config.point import Output, Point
+from simcore.errors import RecipeError
 from simcore.measure.start import Start
 from simcore.model.setup import Setup
+from simcore.model.times import times_in
 from simcore.model.values import Count, NonNegative, Whole
 from simcore.theory.scales import Scales
 
@@ -23,10 +25,24 @@ class Keys(Point):
         le=limits.FRAMES,
         description="Evenly spaced output times, from 0 to `duration`. One frame is the end alone.",
     )
+    times: str | NonNegative | None = Field(
+        None, description='Output times in place of those two, such as `"0 1 10 100"`.'
+    )
     film_frames: Whole = Field(60, le=2000, description="Frames in the film; 0 for none.")
     export: Literal["gsd", "xyz"] | None = Field(
         None, description="Also write the first replicate's frames for a viewer such as OVITO."
     )
+
+    listed_if_set = (*Point.listed_if_set, "times")
+
+    def normalise(self) -> None:
+        if self.times is not None:
+            if clash := self.model_fields_set & {"duration", "frames"}:
+                raise RecipeError(min(clash), "cannot go with `times`, which gives it")
+            times = times_in(str(self.times))
+            self.times = " ".join(repr(each).removesuffix(".0") for each in times)
+            self.duration, self.frames = times[-1], len(times)
+        super().normalise()
 
     def simulated_time(self, scales: Scales, settled: Self) -> float:
         return self.replicates * settled.duration

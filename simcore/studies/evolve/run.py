@@ -13,6 +13,7 @@ from simcore.measure.job import Job
 from simcore.measure.journal import Values
 from simcore.model.geometry import AXES
 from simcore.model.state import State
+from simcore.model.times import times_in
 from simcore.studies.evolve.keys import Keys
 
 _SNAPSHOTS = 5
@@ -37,6 +38,8 @@ def _record(job: Job[Keys], replicate: int) -> Iterator[tuple[float, Values]]:
     """Write one replicate's tables, and give each frame as it is written."""
     point = job.point
     times = frame_times(point.duration, point.frames)
+    if point.times is not None:
+        times = list(map(Fraction, times_in(str(point.times))))
     pictured = {} if replicate else picture_times(times, _SNAPSHOTS, point.film_frames)
     sim, now, wanted = job.start(replicate), Fraction(0), set(times)
     start = job.step(_totals, sim)

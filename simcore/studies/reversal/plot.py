@@ -43,12 +43,21 @@ def draw(study: StudyTables) -> Iterator[tuple[str, Figure | Film]]:
         yield f"against_{against}", _scaling(study, str(against), lines)
     if fit["growth_rate"].notna().any():
         yield "growth_rates", _growth_rates(study)
-    longest = study.with_sweep("curves")
-    longest = longest[longest["run"].isin(study["brackets"]["run"])]
-    yield "entropy", _entropy(study, longest)
+    curves = study.with_sweep("curves")
+    yield "entropy", _entropy(study, curves[curves["run"].isin(returning_echoes(study))])
+    longest = curves[curves["run"].isin(study["brackets"]["run"])]
     moved = longest["run"].isin(study.summary.query("perturbation > 0")["run"])
     if moved.any():
         yield "spread", _spread(study, longest[moved])
+
+
+def returning_echoes(study: StudyTables) -> list[str]:
+    """In each sweep over the time, the longest echo that returned; if none did, the longest."""
+    sweeps = (rows for _, rows in study.groups(study.summary, ["reversal_time"]))
+    return [
+        next(iter(rows["run"][rows["reversal_time"] == bracket["returned_at"]]), bracket["run"])
+        for rows, bracket in zip(sweeps, study["brackets"].to_dict("records"), strict=True)
+    ]
 
 
 def _legend(figure: Figure, axes: Axes) -> None:

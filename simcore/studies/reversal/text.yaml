@@ -27,9 +27,9 @@ captions:
     that fills its box: a gas in its corner collides more often, and a new error takes a while to
     reach its full rate of growth.
   entropy: >-
-    Entropy of the positions, and H of the velocities, through the longest echo. In a gas that
-    returns, both retrace their path, and the entropy falls. In one that has lost its way, they stay
-    in equilibrium.
+    Entropy of the positions, and H of the velocities, through the longest echo that returned:
+    both retrace their path, and the entropy falls. Where none returned, the longest of all is shown,
+    and they stay in equilibrium.
   spread: >-
     How one displacement spreads through the longest echo. A particle is affected once it is half
     that displacement away from where it would have been. In DSMC only a particle's cell matters,

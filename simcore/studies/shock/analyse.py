@@ -8,7 +8,7 @@ import pandas as pd
 
 from simcore.measure import resolution
 from simcore.measure.results import RunTables, StudyTables, with_errors
-from simcore.measure.wording import about, amount_in, few, measured_in
+from simcore.measure.wording import about, few, measured_in
 from simcore.studies.shock.keys import Keys
 
 SHOWN = [
@@ -68,9 +68,7 @@ def answer(study: StudyTables) -> list[str]:
     for row in summary.to_dict("records"):
         text = f"the inverse thickness is {measured_in(row, 'inverse_thickness')}"
         if row.get("units") == "SI":
-            text += (
-                f", so the shock is {amount_in(row, 'thickness', row['thickness'], '.3g')} thick"
-            )
+            text += f", so the shock is {measured_in(row, 'thickness')} thick"
         if math.isfinite(his := row["inverse_thickness_reference"]):
             text += f"; Alsmeyer measured about {his:g}"
         sentences.append(about(study.name_of(row), f"{text}."))

@@ -1,6 +1,7 @@
 """The keys of `kind: shock`, and the tube and the two gases that follow from them."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field
@@ -11,6 +12,7 @@ from simcore.config.point import EngineName, Output
 from simcore.config.steady import SteadyPoint, tidy
 from simcore.engines import require_able
 from simcore.errors import RecipeError
+from simcore.measure.start import Start
 from simcore.model.features import Feature
 from simcore.model.setup import Setup
 from simcore.model.surfaces import Reservoir
@@ -53,9 +55,7 @@ class Keys(SteadyPoint):
     )
     engine: EngineName = Field("dsmc", description="The simulation method.")
     dimensions: Count = Field(3, ge=3, le=3, description="Of the velocities.")
-    particles: Count = Field(
-        100_000, ge=2000, le=limits.PARTICLES, description="The number of particles."
-    )
+    particles: Count = Field(100_000, le=limits.PARTICLES, description="The number of particles.")
     replicates: Count = Field(1, le=limits.REPLICATES, description="Independent starts.")
 
     takes_real_gases = True
@@ -89,7 +89,8 @@ class Keys(SteadyPoint):
         slowness = max(
             (max(masses) / min(masses)) ** 0.5, 1 + (gamma < 1.6) * self.rotational_collisions / 15
         )
-        thickness = slowness * max(path * (3 + 3 / (self.mach - 1)), 3.5 * paths[1])
+        strong = 4.5 * molecules.viscosity(gas, behind.temperature) / molecules.viscosity(gas, heat)
+        thickness = slowness * path * max(3 + 3 / (self.mach - 1), strong / self.mach)
         fastest = speed + math.sqrt(2 * behind.temperature / min(masses))
         cell_size = self.cell_size or tidy(min(paths) / _CELLS)
         time_step = self.time_step or tidy(min(paths) / (3 * fastest))
@@ -113,6 +114,11 @@ class Keys(SteadyPoint):
 
     def depends_on_transport(self, setup: Setup) -> bool:
         return False  # the analysis judges the resolution, from what was measured
+
+    def remarks(self, start: Start, settled: Self) -> Iterator[str]:
+        yield from super().remarks(start, settled)
+        if self.particles < 10 * self.tube().slabs:
+            yield "With so few `particles`, the shock is lost in the noise."
 
     def _transit(self) -> float:
         tube = self.tube()

@@ -30,7 +30,7 @@ def draw(study: StudyTables) -> Iterator[tuple[str, Figure]]:
 
 
 def _profiles(study: StudyTables) -> Figure:
-    figure, (left, right) = panels(columns=2, height=4.2)
+    figure, (left, right) = panels(columns=2, height=4.6)
     table, jumps = study.with_sweep("profiles"), study.summary.set_index("run")
     for series in each_series(study, table, figure):
         rows = series.rows
@@ -58,7 +58,7 @@ def _profiles(study: StudyTables) -> Figure:
     if table["axial_temperature_ratio_theory"].notna().any():
         key(right, "Yen's relation", linewidth=0.7)
         right.legend(loc="lower right")
-    left.legend(loc="lower right")
+    figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=4)
     reach = 2.5 / study.summary["inverse_thickness"].fillna(0.1).min()
     left.set(xlabel=_POSITION, ylabel="share of the jump", xlim=(-reach, reach))
     right.set(xlabel=_POSITION, ylabel="temperature along x, as a share of the jump")

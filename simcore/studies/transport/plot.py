@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from simcore.measure.results import StudyTables
-from simcore.plotting.theme import THEORY, each_series, key, legend, panels, points
+from simcore.plotting.theme import THEORY, each_series, key, legend, log_x_if_wide, panels, points
 from simcore.studies.transport.analyse import POWERS
 from simcore.studies.transport.keys import COEFFICIENTS
 from simcore.theory.transport import enskog
@@ -15,8 +15,12 @@ _DENSITY_KEYS = ("packing_fraction", "number_density", "box", "radius")
 
 
 def draw(study: StudyTables) -> Iterator[tuple[str, Figure]]:
-    yield "coefficients", _against_density(study)
-    if study.summary["particles"].nunique() > 1:
+    sizes, densities = (
+        study.summary[it].round(9).nunique() for it in ("particles", "packing_fraction")
+    )
+    if densities > 1 or sizes == 1:
+        yield "coefficients", _against_density(study)
+    if sizes > 1:
         yield "size", _against_size(study)
     if study["velocity_autocorrelation"]["correlation_theory"].notna().any():
         yield "tail", _tail(study)
@@ -74,7 +78,9 @@ def _against_size(study: StudyTables) -> Figure:
     over = " / Enskog's" * bool(study.summary["viscosity_theory"].notna().all())
     for panel, (name, power) in zip(axes, POWERS.items(), strict=True):
         label = "particles N" if flat else "1 / N" if power == -1 else "1 / ∛N"
-        panel.set(xlabel=label, ylabel=name + over, xscale="log" if flat else "linear")
+        panel.set(xlabel=label, ylabel=name + over)
+        if flat:
+            log_x_if_wide(panel, study.summary["particles"])
     if len(axes[0].get_legend_handles_labels()[1]) > 1:
         axes[0].legend()
     return figure

@@ -19,7 +19,7 @@ OMEGA = 0.81
 
 
 def reference_of(sim):
-    return sim.snapshot()["reference_temperature"]
+    return sim.snapshot()["molecules"][0]["reference_temperature"]
 
 
 @pytest.mark.parametrize("periodic", [True, [True, False, False]])

@@ -1,0 +1,154 @@
+"""Run the default studies and the examples, and remake the manual's pictures and its gallery.
+
+    python scripts/gallery.py [NAME ...] [--work DIR] [--cores N]
+
+Simulations are kept in the working folder, so a second time only draws.
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+from PIL import Image, ImageSequence
+
+ROOT = Path(__file__).resolve().parents[1]
+IMAGES = ROOT / "docs" / "images"
+WIDTH, FILM_WIDTH, COLOURS = 760, 640, 96
+
+# Of the default studies, by the name of the picture: the study and its figure.
+DEFAULT = {
+    "echo.gif": "echo/film.gif",
+    "evolve.png": "evolve/snapshots.png",
+    "pressure.png": "pressure/pressure_temperature.png",
+    "reversal.png": "echo/pictures.png",
+    "speeds.png": "speeds/speeds.png",
+    "relaxation.png": "relaxation/relaxation.png",
+    "density.png": "density/compressibility.png",
+}
+# By chapter and example: its question, and its study's figure.
+GALLERY = {
+    "Experiments in the box": {
+        "effusion": ("Which particles leak through a slit first?", "effusion/history"),
+        "mixing": ("How do a hot gas and a cold one mix?", "mixing/snapshots"),
+        "free-expansion": ("Does a gas cool as it rushes into a vacuum?", "expansion/history"),
+        "compression": ("How much does a piston heat a gas?", "adiabat/heating"),
+        "column": (
+            "What does a gas under gravity say of its own pressure?",
+            "dense/equation_of_state",
+        ),
+        "mixture": ("Do heavy and light particles share one temperature?", "mixture/speeds"),
+        "lorentz": ("How do points diffuse among fixed disks?", "lorentz/snapshots"),
+        "pillar": ("How does a gas flow past a hot pillar?", "pillar/maps"),
+        "cooling": ("When does an inelastic gas form clusters?", "clusters/snapshots"),
+        "hot-floor": ("Can a dense layer of grains float on a thin one?", "grains/profiles"),
+        "precision": ("How many bits does it take to turn time back?", "precision/against_bits"),
+    },
+    "Rarefied flows": {
+        "cylinder": ("What is the drag of a cylinder at Mach 10?", "cylinder/maps"),
+        "shock": ("How thick is a shock wave?", "shock/profiles"),
+        "cavity": ("What vortex does a sliding lid drive?", "cavity/maps"),
+        "poiseuille": (
+            "At which pressure does a channel carry gas the slowest?",
+            "poiseuille/results",
+        ),
+        "slit": ("How does a gas escape into a vacuum?", "slit/maps"),
+        "knudsen": ("How does friction fade as a gas gets rarer?", "shear/knudsen"),
+        "couette-edmd": (
+            "Do molecular dynamics and DSMC agree in a dilute gas?",
+            "shear-on-both-engines/knudsen",
+        ),
+        "dsmc-schemes": ("How many particles does a cell of DSMC need?", "schemes/resolution"),
+    },
+    "Dense fluids": {
+        "dense-couette": ("Which engine can follow a dense flow?", "dense-couette/profiles"),
+        "transport": ("How good is Enskog's theory of transport?", "transport/coefficients"),
+        "long-time-tail": (
+            "For how long does a disk remember its velocity?",
+            "long-time-tail/tail",
+        ),
+        "structure": ("How are the particles of a fluid arranged?", "disks/pair_correlation"),
+        "melting": ("At which pressure do disks melt?", "melting/melting"),
+        "glass": ("How does a glass slow down?", "glass/scattering"),
+    },
+    "Published values": {
+        "kolafa-rottner": (
+            "What is the equation of state of disks?",
+            "kolafa-rottner/compressibility",
+        ),
+        "hard-spheres": ("And that of spheres?", "hard-spheres/compressibility"),
+        "li-et-al": ("What is the pressure of 72 periodic disks?", "li-72/pressure_temperature"),
+        "walled-disks": ("What do walls add to the pressure?", "hundred-disks/compressibility"),
+    },
+}
+EXAMPLES = {name: entry for chapter in GALLERY.values() for name, entry in chapter.items()}
+
+
+def page() -> str:
+    lines = [
+        "# Gallery",
+        "",
+        "Each example is a file in `config/examples/`. `simcore init DIR --example NAME` makes a folder",
+        "that starts from it, and `make gallery` remakes this page and the manual's pictures.",
+    ]
+    for chapter, examples in GALLERY.items():
+        lines += ["", f"## {chapter}"]
+        for name, (question, _) in examples.items():
+            config = (ROOT / "config" / "examples" / f"{name}.yaml").read_text("utf-8")
+            lines += [
+                "",
+                f"### {question}",
+                "",
+                f"![The result of the example {name}](images/{name}.png)",
+            ]
+            lines += ["", f"<details><summary><code>{name}</code></summary>", "", "```yml"]
+            lines += [config.rstrip(), "```", "", "</details>"]
+    return "\n".join(lines) + "\n"
+
+
+def shrink(source: Path, target: Path) -> None:
+    def small(image: Image.Image, width: int, colours: int) -> Image.Image:
+        image = image.convert("RGB")
+        image.thumbnail((width, width), Image.Resampling.LANCZOS)
+        return image.quantize(colours, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+
+    with Image.open(source) as image:
+        if target.suffix == ".png":
+            small(image, WIDTH, COLOURS).save(target, optimize=True)
+            return
+        frames = [
+            (small(it, FILM_WIDTH, 32), it.info["duration"]) for it in ImageSequence.Iterator(image)
+        ]
+    kept = frames[::2]
+    first, *rest = (frame for frame, _ in kept)
+    pauses = [max(pause, 110) for _, pause in kept]
+    first.save(target, save_all=True, append_images=rest, duration=pauses, loop=0, optimize=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="examples, or `default`; else all")
+    parser.add_argument("--work", type=Path, default=ROOT / ".gallery")
+    parser.add_argument("--cores", default="all")
+    options = parser.parse_args()
+    for name in options.names or ["default", *EXAMPLES]:
+        config, pictures = ROOT / "config" / "config.yaml", DEFAULT
+        if name != "default":
+            config = ROOT / "config" / "examples" / f"{name}.yaml"
+            pictures = {f"{name}.png": f"{EXAMPLES[name][1]}.png"}
+        figures = [
+            options.work / "results" / it.replace("/", "/figures/") for it in pictures.values()
+        ]
+        wanted = [str(path.parent.relative_to(options.work)) for path in figures]
+        places = ["-s", ROOT / "Snakefile", "--directory", options.work, "--configfile", config]
+        subprocess.run(
+            [sys.executable, "-m", "snakemake", *places, "--cores", options.cores, "--", *wanted],
+            check=True,
+        )
+        for picture, figure in zip(pictures, figures, strict=True):
+            shrink(figure, IMAGES / picture)
+    (ROOT / "docs" / "gallery.md").write_text(page(), "utf-8")
+
+
+if __name__ == "__main__":
+    main()

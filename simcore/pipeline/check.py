@@ -1,0 +1,79 @@
+"""`simcore check`: whether a config is valid, and what its studies will take."""
+
+import time
+from pathlib import Path
+
+from simcore.config.reading import read_config
+from simcore.config.runs import Run
+from simcore.errors import ConfigError, RecipeError
+from simcore.pipeline.plan import Study, make_plan
+from simcore.pipeline.room import require_local_memory, require_room, size
+
+# Measured on the machine where `_slowness` is 1.
+_LOOP_SECONDS = 0.013
+_JOB_SECONDS, _STUDY_SECONDS = 1.2, 5.0  # to start a simulation; for the tables and the figures
+_BASE_BYTES = 2.5e8  # of a process
+_RUN_BYTES, _STUDY_BYTES = 4e4, 3e5  # of the small tables; and of the figures
+
+
+def describe(path: Path, cluster: bool = False) -> str:
+    """Check a config file, and list its studies."""
+    plan = make_plan(read_config(path))
+    warnings = require_room(plan.runs_by_study, runs := Path("results", "runs"))
+    if not cluster:
+        require_local_memory(plan.runs_by_study, runs)
+    width, slowness, lines = max(map(len, plan.studies)), _slowness(), [f"{path} is valid."]
+    for study in plan.studies.values():
+        line = f"  {study.name:<{width}}  {study.kind.name:<11}  {_jobs(len(study.runs))}"
+        if study.kind.own:
+            line += f", from {study.kind.folder}"
+            try:
+                study.kind.check(imports=True)
+            except RecipeError as error:
+                raise ConfigError(f"study {study.name!r}, key 'kind': {error}") from None
+        lines += [f"{line}: {_needs(study, slowness)}", *(f"    note: {it}" for it in study.notes)]
+    total = (
+        f"{_jobs(len(plan.runs))} in all. Times are for one core, once the engines are compiled."
+    )
+    return "\n".join([*lines, *warnings, total])
+
+
+def _jobs(count: int) -> str:
+    return f"{count:,} simulation job{'s' * (count != 1)}"
+
+
+def _slowness() -> float:
+    """Of this machine's processor."""
+    times = []
+    for _ in range(5):
+        start = time.perf_counter()
+        sum(number * number for number in range(200_000))
+        times.append(time.perf_counter() - start)
+    return min(times) / _LOOP_SECONDS
+
+
+def seconds_of(runs: list[Run]) -> tuple[float, float]:
+    """If no run is extended, and if each is to its cap."""
+    fixed = _STUDY_SECONDS + _JOB_SECONDS * len(runs)
+    return fixed + sum(it.least_seconds for it in runs), fixed + sum(it.seconds for it in runs)
+
+
+def _needs(study: Study, slowness: float) -> str:
+    least, most = (slowness * each for each in seconds_of(study.runs))
+    lasting = f"about {_time(least)}" if most < 1.5 * least else f"{_time(least)} to {_time(most)}"
+    memory = _BASE_BYTES + 2.5 * max(run.least_bytes for run in study.runs)
+    disk = _STUDY_BYTES + sum(_RUN_BYTES + run.disk_bytes for run in study.runs)
+    return (
+        f"{lasting}, {size(float(f'{memory:.2g}'))} of memory, {size(float(f'{disk:.1g}'))} of disk"
+    )
+
+
+def _time(seconds: float) -> str:
+    """For a reader.
+
+    >>> _time(12.3), _time(1000), _time(3e5)
+    ('12 s', '17 min', '3.5 days')
+    """
+    units = ("days", 86_400), ("h", 3600), ("min", 60), ("s", 1)
+    unit, length = next(each for each in units if seconds >= 2 * each[1] or each[1] == 1)
+    return f"{float(f'{seconds / length:.2g}'):,g} {unit}"

@@ -1,0 +1,75 @@
+"""A finished study, as a user holds it: its tables, its answer and its figures."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simcore.measure.results import StudyTables
+from simcore.storage.tables import read_description
+from simcore.studies import OWN_KINDS, find_kind
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Study(StudyTables):
+    """A study's tables by name, with its `answer` and its `figures()`. It shows itself so."""
+
+    @property
+    def answer(self) -> str:
+        """What the report says, and then any flags."""
+        flags = (f"Flagged: {each}" for each in self.about.get("warnings", ()))
+        return "\n".join([*self.about.get("answer", ()), *flags])
+
+    def figures(self) -> dict[str, Figure]:
+        """Drawn anew from the tables, by name, to be restyled and saved. Films are left out."""
+        from simcore.plotting.films import Film
+        from simcore.plotting.showing import shown
+
+        with self.drawing() as pictures:
+            return {name: shown(it) for name, it in pictures if not isinstance(it, Film)}
+
+    @contextmanager
+    def drawing(self) -> Iterator[Iterator[tuple[str, Any]]]:
+        """Its figures and films, each with its name, in simcore's theme."""
+        from simcore.plotting.theme import themed
+
+        with themed(json.dumps([self.about["keys"], list(self.summary)], ensure_ascii=False)):
+            yield self._kind_part("plot", "draw")(self)
+
+    def _kind_part(self, stage: str, name: str) -> Any:
+        """A user's kind is in the working folder, or else beside the results."""
+        home = self.folder.absolute().parents[1]
+        with chdir("." if (OWN_KINDS / self.about["kind"]).is_dir() else home):
+            return find_kind(self.about["kind"]).part(stage, name)
+
+    def _repr_html_(self) -> str:
+        from simcore.plotting.showing import png_of
+
+        said = (f"<p>{escape(line)}</p>" for line in self.answer.splitlines())
+        images = (
+            f'<img alt="{escape(name)}" width="{it.get_figwidth() * 80:.0f}" '
+            f'src="data:image/png;base64,{base64.b64encode(png_of(it)).decode()}">'
+            for name, it in self.figures().items()
+        )
+        return "\n".join([f"<h4>{escape(self.about['name'])}</h4>", *said, *images])
+
+
+def load_study(name: str | os.PathLike[str], results: str | os.PathLike[str] = "results") -> Study:
+    """The tables of a study as pandas DataFrames, by name: `load_study("pressure")["summary"]`.
+
+    `name` is a study in the folder `results`, or the path of a study's folder.
+    """
+    folder = Path(results, name) if len(Path(name).parts) == 1 else Path(name)
+    if not (folder / "summary.parquet").is_file():
+        known = sorted(path.parent.name for path in folder.parent.glob("*/summary.parquet"))
+        hint = f"; there are {', '.join(map(repr, known))}" if known else ": run snakemake first"
+        raise ValueError(f"{folder} holds no study{hint}")
+    return Study(folder, read_description(folder / "summary.parquet")["parameters"])

@@ -1,0 +1,104 @@
+"""A state or a run, shown in a notebook."""
+
+import base64
+import io
+import math
+import os
+from fractions import Fraction
+from functools import partial
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from simcore.engines.base import Engine
+from simcore.measure.frames import PICTURED, frame_of, read_frame, scenery
+from simcore.model.setup import Setup
+from simcore.model.state import State
+from simcore.plotting.films import Film
+from simcore.plotting.pictures import Reel, film
+from simcore.plotting.theme import themed
+from simcore.storage.atomic import atomic_path
+
+_MOST_FRAMES, _MOST_PLOTTED = 2000, 100_000
+
+
+def png_of(figure: Figure) -> bytes:
+    figure.savefig(buffer := io.BytesIO(), format="png")
+    return buffer.getvalue()
+
+
+def shown(figure: Figure) -> Figure:
+    """The figure, fixed in the present theme. A notebook shows it, even without pyplot."""
+    figure.draw_without_rendering()
+    vars(figure)["_repr_png_"] = partial(png_of, figure)
+    return figure
+
+
+def plot(gas: State | Engine) -> Figure:
+    """A picture of a state, or of an engine's state with its obstacles and hot walls.
+
+    Particles are to scale, coloured by species or else by speed. Spheres are seen along z.
+    """
+    state, setup = (gas.state, gas.setup) if isinstance(gas, Engine) else (gas, Setup())
+    if not isinstance(state, State):
+        raise ValueError(f"plot needs a simcore.State or an engine, not a {type(gas).__name__}")
+    rows = pd.DataFrame(frame_of(state, _MOST_PLOTTED, False)).assign(time=0.0)
+    with themed(_names(rows)):
+        still = film(_reel(rows, state, setup))
+        still.show(0)[-1].set_text(f"t = {gas.time:.4g}" if isinstance(gas, Engine) else "")
+        return shown(still.figure)
+
+
+class Animation:
+    """A run as a film, which plays in a notebook."""
+
+    def __init__(self, rows: pd.DataFrame, start: State, setup: Setup) -> None:
+        self._parts = rows, start, setup
+
+    def _write(self, file: Any, form: str) -> None:
+        with themed(_names(self._parts[0])):
+            moving: Film = film(_reel(*self._parts))
+            moving.save(file, form)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it to a file whose name ends in .gif or .mp4."""
+        if (form := Path(path).suffix.lower()[1:]) not in ("gif", "mp4"):
+            raise ValueError(f"cannot write {path}: its name must end in .gif or .mp4")
+        with atomic_path(Path(path)) as temporary:
+            self._write(temporary, form)
+
+    def _repr_html_(self) -> str:
+        self._write(buffer := io.BytesIO(), "gif")
+        data = base64.b64encode(buffer.getvalue()).decode()
+        return f'<img alt="the moving particles" src="data:image/gif;base64,{data}">'
+
+
+def animate(sim: Engine, duration: float, frames: int = 60) -> Animation:
+    """Advance `sim` by `duration`, and film that. Give `sim.copy()` to keep it as it is."""
+    if not isinstance(sim, Engine):
+        raise ValueError(
+            f"animate needs an engine, such as simcore.EDMD(state), not a {type(sim).__name__}"
+        )
+    if not isinstance(duration, Real) or not 0 < duration < math.inf:
+        raise ValueError(f"duration must be a positive time, not {duration!r}")
+    if frames not in range(2, _MOST_FRAMES + 1):
+        raise ValueError(
+            f"frames must be a whole number from 2 to {_MOST_FRAMES:,}, not {frames!r}"
+        )
+    start, taken = sim.state, []
+    for number in range(int(frames)):
+        sim.advance(Fraction(float(duration)) / (int(frames) - 1) * bool(number))
+        taken.append(pd.DataFrame(read_frame(sim, PICTURED)).assign(time=sim.time))
+    return Animation(pd.concat(taken), start, sim.setup)
+
+
+def _names(rows: pd.DataFrame) -> str:
+    return " ".join(rows["species"].unique()) if "species" in rows else ""
+
+
+def _reel(rows: pd.DataFrame, state: State, setup: Setup) -> Reel:
+    around = scenery(setup, state.box.tolist(), state.periodic.tolist())
+    return Reel(rows, {"box_x": state.box[0], "box_y": state.box[1]}, around)
