@@ -88,8 +88,8 @@ def page() -> str:
     lines = [
         "# Gallery",
         "",
-        "Each example is a file in `config/examples/`. `simcore init DIR --example NAME` makes a folder",
-        "that starts from it, and `make gallery` remakes this page and the manual's pictures.",
+        "Each example is a file in `config/examples/`. `simcore init DIR --example NAME` starts a",
+        "folder from it, and `make gallery` remakes this page and the manual's pictures.",
     ]
     for chapter, examples in GALLERY.items():
         lines += ["", f"## {chapter}"]

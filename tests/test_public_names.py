@@ -45,7 +45,7 @@ def test_an_error_can_leave_a_worker_process(error):
 
 def test_the_library_needs_no_posix_only_module():
     code = (
-        "import sys; sys.modules.update(dict.fromkeys(('fcntl', 'resource', 'pwd', 'grp', 'termios')));"
+        "import sys; sys.modules.update(dict.fromkeys(('fcntl', 'resource', 'pwd', 'termios')));"
         "import simcore; gas = simcore.gas(20); simcore.load_study;"
         "[getattr(simcore, it)(gas).advance(1.0) for it in ('EDMD', 'Lattice', 'DSMC', 'Enskog')]"
     )

@@ -156,6 +156,7 @@ class Jobs:
     def end(self, succeeded: bool) -> None:
         """Print the answers of the studies that this run has changed."""
         self._progress.close()
+        self._progress.running = succeeded  # else Snakemake says where its log is
         changed = [path for path, it in self._editions().items() if it != self._before.get(path)]
         lines = answers(path for path in changed if path.name != _REPORT)
         if succeeded and (report := self._workflow.results / _REPORT) in changed:

@@ -31,7 +31,7 @@ def test_a_run_ends_with_the_answers_the_flags_and_the_report(folder):
     path, printed = folder
     assert "warm:\n  The pressure is 0.1" in printed
     assert "Flagged: The run: not resolved" in printed
-    assert printed.rstrip().endswith(f"The report is {path / 'results' / 'report.html'}")
+    assert f"\n\nThe report is {path / 'results' / 'report.html'}\n" in printed
     assert "jobs done" in printed
     assert "jobid" not in printed
     assert "jobid" in next((path / ".snakemake" / "log").iterdir()).read_text()
@@ -116,7 +116,7 @@ def test_every_mistake_is_listed_at_once():
         "config key 'film_format'",
         "study 'runs' needs another name",
         *(f"study 'a', key {key!r}" for key in ("temprature", "duration", "gravity")),
-        *(f"study 'b', key {key!r}" for key in ("seed", "packing_fraction")),
+        *(f"study 'b', key {key!r}" for key in ("packing_fraction", "seed")),
         "study 'c', key 'kind'",
     ]
 

@@ -202,24 +202,22 @@ def test_the_cavitys_drag(run_study):
     require_near(row, "force_y_high_x", -0.63 * 8.07 * 1e-3 * 50 / SPEED, 0.05)
 
 
+_HARD_VISCOSITY = 1.016034 * 5 / 16 * math.sqrt(MASS * BOLTZMANN * TEMPERATURE / math.pi) / 4e-10**2
+_HARD = {"omega": 0.5, "radius": 2e-10, "initial_pressure": _HARD_VISCOSITY * SPEED / 1e-3}
+CHANNEL = example("poiseuille", **_HARD, gravity={"x": 5e6}, target_error=0.005)
+VISCOMETER = {"kind": "couette", "knudsen": 0.05, "plate_speed": 0.4, "cells_per_free_path": 5}
+VISCOMETER |= {"target_error": 0.003}
+
+
 @pytest.mark.slow
 def test_the_flow_rate_of_hard_spheres_in_a_channel(run_study):
     """At a rarefaction of 1, near Knudsen's minimum: 1.507 (Siewert 2003)."""
-    viscosity = 1.016034 * 5 / 16 * math.sqrt(MASS * BOLTZMANN * TEMPERATURE / math.pi) / 4e-10**2
-    hard = {"omega": 0.5, "radius": 2e-10, "initial_pressure": viscosity * SPEED / 1e-3}
-    keys = example("poiseuille", **hard, gravity={"x": 5e6}, target_error=0.005)
-    require_near(run_study(**keys).summary.iloc[0], "velocity_x", 1.507 * 5e3 / SPEED, 0.02)
+    require_near(run_study(**CHANNEL).summary.iloc[0], "velocity_x", 1.507 * 5e3 / SPEED, 0.02)
 
 
 @pytest.mark.slow
 def test_argons_viscosity(run_study):
-    keys = ARGON | {
-        "kind": "couette",
-        "knudsen": 0.05,
-        "plate_speed": 0.4,
-        "cells_per_free_path": 5,
-    }
-    row = run_study(**keys, target_error=0.003).summary.iloc[0]
+    row = run_study(**ARGON | VISCOMETER).summary.iloc[0]
     warmth = row["viscosity_theory"] / VISCOSITY  # friction warms the middle by a few per cent
     assert 1.01 < warmth < 1.04
     require_near(row, "viscosity", VISCOSITY * warmth, 0.02)

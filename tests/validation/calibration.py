@@ -107,6 +107,35 @@ CASES = [
         [],
         {"force_x_low_x": None, "heat_y_low": None, "gas_temperature": None},
     ),
+    Case(
+        "`flow`, a stream past half a cylinder",
+        {
+            "kind": "flow",
+            "number_density": 0.1,
+            "particles": 1000,
+            "box": {"x": 20, "y": 10},
+            "stream": {"x": 3},
+            "walls": dict.fromkeys(("x_low", "x_high", "y_high"), "open"),
+            "obstacles": {"body": {"circle": {"x": 8, "y": 0, "radius": 3}, "temperature": 1}},
+            "replicates": 1,
+            "bins": 4,
+        },
+        [],
+        {"drag_body": None, "heat_body": None, "mass_flow_x_high": None},
+    ),
+    Case(
+        "`transport`, 32 spheres",
+        {
+            "kind": "transport",
+            "dimensions": 3,
+            "particles": 32,
+            "packing_fraction": 0.25,
+            "replicates": 1,
+            "duration": 1000,
+        },
+        [],
+        {"viscosity": None, "conductivity": None, "diffusion": None},
+    ),
 ]
 
 

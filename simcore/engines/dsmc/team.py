@@ -4,6 +4,7 @@ Waking a sleeping thread can take as long as a step does, so a thread that waits
 first. It gives way to any other that wants its core.
 """
 
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,11 +21,14 @@ Member = TypeVar("Member")
 Result = TypeVar("Result")
 
 PATIENCE = 20_000  # looks before the first nap: some milliseconds
-NAP = 100  # microseconds
 _SPACING = 16  # between counters, so that no two share a cache line
 
-_give_way: Any = types.ExternalFunction("sched_yield", types.int32())
-_sleep: Any = types.ExternalFunction("usleep", types.int32(types.uint32))
+_WINDOWS = sys.platform == "win32"
+_give_way: Any = types.ExternalFunction(
+    "SwitchToThread" if _WINDOWS else "sched_yield", types.int32()
+)
+_sleep: Any = types.ExternalFunction("Sleep" if _WINDOWS else "usleep", types.int32(types.uint32))
+NAP = 1 if _WINDOWS else 100  # in milliseconds, or microseconds
 
 
 def new_arrivals(members: int) -> NDArray[np.int64]:

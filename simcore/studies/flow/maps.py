@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import LogFormatterSciNotation, LogLocator, NullFormatter
 from scipy.ndimage import uniform_filter
 
 from simcore.measure.results import StudyTables
@@ -16,11 +17,13 @@ from simcore.plotting.pictures import scenery_of
 from simcore.plotting.scenery import draw_scenery
 from simcore.plotting.theme import panels
 
-_COLOURS = {
+_COLOURS: dict[str, Any] = {
     "density": "viridis",
     "temperature": "inferno",
     "pressure": "viridis",
-    "speed": "cividis",
+    "speed": ListedColormap(
+        colormaps["viridis"](np.linspace(0, 0.7, 200))
+    ),  # dark, for white lines
     "rotational_temperature": "inferno",
     "mach": "magma",
 }
@@ -108,5 +111,8 @@ def _map(axes: Axes, values: Any, sides: tuple[float, float], label: str, name: 
     bar = axes.figure.colorbar(
         image, ax=axes, label=label, pad=0.03, aspect=25 * sides[1] / max(sides)
     )
-    bar.ax.yaxis.set_minor_formatter(NullFormatter())
+    if isinstance(norm, LogNorm):
+        bar.ax.yaxis.set_major_locator(LogLocator(subs=(1, 3) if high < 300 * low else (1,)))
+        bar.ax.yaxis.set_major_formatter(LogFormatterSciNotation(minor_thresholds=(np.inf, np.inf)))
+        bar.ax.yaxis.set_minor_formatter(NullFormatter())
     bar.ax.yaxis.set_offset_position("left")

@@ -59,7 +59,7 @@ def _surfaces(study: StudyTables) -> Figure:
             for panel, load in zip(own, _LOADS, strict=True):
                 band(panel, series, rows["along"], rows[load], rows[f"{load}_error"])
         for panel, (load, words) in zip(own, _LOADS.items(), strict=True):
-            panel.set(xlabel=plain(study.label("along", f"distance along {name}")))
+            panel.set(xlabel=plain(study.label("along", f"along {name}")))
             panel.set(ylabel=study.label(load, words))
     if study.swept:
         figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
