@@ -13,7 +13,7 @@ from simcore.pipeline.room import require_local_memory, require_room, size
 _LOOP_SECONDS = 0.013
 _JOB_SECONDS, _STUDY_SECONDS = 1.2, 5.0  # to start a simulation; for the tables and the figures
 _BASE_BYTES = 2.5e8  # of a process
-_RUN_BYTES, _STUDY_BYTES = 4e4, 3e5  # of the small tables; and of the figures
+_RUN_BYTES, _STUDY_BYTES = 5e4, 5e5  # of the small tables; and of the figures
 
 
 def describe(path: Path, cluster: bool = False) -> str:

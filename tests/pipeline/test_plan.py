@@ -169,7 +169,7 @@ def test_a_windows_file_with_anchors_reads_like_a_clean_one(tmp_path):
     text = "studies:\r\n  2024: &a {kind: speeds, particles: 1e2}\r\n"
     text += "  b: {<<: *a, particles: [9, 8]}\r\n"
     (tmp_path / "c.yaml").write_bytes(text.encode("utf-8-sig"))
-    assert describe(tmp_path / "c.yaml").endswith("3 simulation jobs in all.")
+    assert "\n3 simulation jobs in all." in describe(tmp_path / "c.yaml")
 
 
 @pytest.mark.parametrize("kind", KINDS)

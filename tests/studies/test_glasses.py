@@ -39,10 +39,10 @@ def test_the_partial_correlations_are_freuds(dimensions):
 
 @pytest.mark.parametrize(("low", "high"), [(0.1, 0.9), (5.8, 6.2)])
 def test_the_structure_factor_is_freuds(low, high):
-    """Over every wave vector of a shell. freud's has three dimensions only."""
+    """freud takes a shell's wave vectors in one octant, and has three dimensions only."""
     scales, state, box, points = frame(3)
     theirs = freud.diffraction.StaticStructureFactorDirect(1, k_max=high, k_min=low)
-    waves, orders = Waves(scales), np.indices((41,) * 3).reshape(3, -1).T - 20
+    waves, orders = Waves(scales), np.indices((21,) * 3).reshape(3, -1).T
     lengths = np.linalg.norm(vectors := orders * 2 * np.pi / state.box, axis=1)
     waves.vectors = vectors[(lengths > low) & (lengths < high)]
     theirs.compute((box, points))

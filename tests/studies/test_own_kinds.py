@@ -124,7 +124,7 @@ def stages():
     plan = make_plan(config)
     study = plan.studies["a"]
     aggregate = study_task(study)
-    plot = plot_task(study, aggregate)
+    plot = plot_task(study, aggregate, plan.settings)
     return [
         study.runs[0].task.provenance,
         aggregate.name,

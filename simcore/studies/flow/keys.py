@@ -185,7 +185,11 @@ class Keys(SteadyPoint):
         return super().derive(scales) | own | self._resolution(scales)
 
     def output(self, scales: Scales, settled: Self) -> Output:
-        return Output(readings=256 * self.replicates, numbers=20 * math.prod(self.grid(scales)))
+        rows = math.prod(self.grid(scales)) * (1 + len(self.species or ()))
+        fields = rows * (15 if scales.sized else 45)
+        return Output(
+            256 * self.replicates, fields + 40 * 256 * self.replicates, exported=8 * fields
+        )
 
 
 def _require_steady(setup: Setup) -> None:

@@ -94,7 +94,7 @@ class Keys(SteadyPoint):
         fastest = speed + math.sqrt(2 * behind.temperature / min(masses))
         cell_size = self.cell_size or tidy(min(paths) / _CELLS)
         time_step = self.time_step or tidy(min(paths) / (3 * fastest))
-        return Tube(ahead, behind, gamma, path, thickness, cell_size, time_step)
+        return Tube(ahead, behind, gamma, path, tidy(thickness), cell_size, time_step)
 
     def choose_amount(self) -> None:
         require_able(self.engine, {Feature.OPEN_FACES})
@@ -106,7 +106,7 @@ class Keys(SteadyPoint):
         require_gas(self, density_of(self)[0], packing_of(self, tube.ahead.number_density))
         self.box, self.periodic = Sides(x=tube.length, y=tube.cell_size / 100), Axes(y=True)
         density = (tube.ahead.number_density + tube.behind.number_density) / 2
-        self.weight = density * self.box.x * self.box.y / self.particles
+        self.weight = float(f"{density * self.box.x * self.box.y / self.particles:.9g}")
 
     def setup(self, scales: Scales) -> Setup:
         tube = self.tube()

@@ -103,7 +103,10 @@ class Keys(SteadyPoint):
         listed = (
             self.list_collisions * self.replicates * settled.duration / scales.collision_time / 2
         )
-        return Output(readings=100 * windows, numbers=200 * windows + 3 * listed * scales.particles)
+        waves = 60 * _LEAST_SAMPLES * self.replicates  # S(k) costs as much as so many readings
+        return Output(
+            readings=100 * windows + waves, numbers=200 * windows + 3 * listed * scales.particles
+        )
 
     def simulated_time(self, scales: Scales, settled: Self) -> float:
         # A short run costs as much as its samples do.
