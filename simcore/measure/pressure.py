@@ -33,11 +33,13 @@ def pressures(scales: Scales, rate: Values) -> Values:
     collisional = rate["virial"] / (scales.dimensions * scales.volume) if scales.sized else 0.0
     virial = (scales.density * scales.temperature + collisional) / (1 - lost / scales.dimensions)
     wall = rate["impulse"] / scales.wall_area if scales.wall_area else float("nan")
-    swing = -scales.weight * rate["outbound"] / (scales.wall_area or np.inf)
+    # In Enskog's wide cells a wall is a plane of symmetry, and the density at it drifts slowly.
+    walled = scales.wall_area and (scales.layered or not scales.sized)
+    swing = -scales.weight * rate["outbound"] / (scales.wall_area if walled else np.inf)
     return {
         "pressure_swing": swing,
         "wall_pressure_swing": swing,
-        "pressure": wall if scales.wall_area else virial,
+        "pressure": wall if walled else virial,
         "wall_pressure": wall,
         "virial_pressure": virial,
         "collision_rate": 2 * rate["collisions"] / scales.particles,

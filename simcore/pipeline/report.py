@@ -11,6 +11,7 @@ from typing import Any
 
 import jinja2
 import pandas as pd
+from markupsafe import Markup, escape
 from PIL import Image
 
 from simcore.measure.results import StudyTables
@@ -34,6 +35,7 @@ def write_report(output: Path, task_file: str) -> None:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
+    environment.filters["code"] = _with_code
     other_code = {run for study in studies for run in study.about["other_code"]}
     page = environment.get_template("report.html.jinja").render(
         sections=[
@@ -46,6 +48,11 @@ def write_report(output: Path, task_file: str) -> None:
     )
     with noting(Path(task_file), output), atomic_path(output) as temporary:
         temporary.write_text(page, "utf-8")
+
+
+def _with_code(text: str) -> Markup:
+    """Text in which keys and commands are between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _section(study: StudyTables, text: Text) -> dict[str, Any]:

@@ -237,7 +237,7 @@ class Jobs:
         return untracked(lambda wildcards: Captions(self.study(wildcards).kind.text))
 
 
-def python(stage: str, arguments: str = "") -> str:
+def python(stage: str, arguments: str = "", output: str = "output") -> str:
     """The command that runs a stage. It holds no path, so that moving the folder reruns nothing.
 
     BLAS threads are slow to start, and gain nothing.
@@ -245,4 +245,4 @@ def python(stage: str, arguments: str = "") -> str:
     path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
     os.environ.update(SIMCORE_PYTHON=sys.executable, SIMCORE_PATH=path)
     interpreter = 'OPENBLAS_NUM_THREADS=1 PYTHONPATH="$SIMCORE_PATH" "$SIMCORE_PYTHON" -P'
-    return f"{interpreter} -m simcore.pipeline {stage} {{output[0]:q}} {{log:q}} {arguments}"
+    return f"{interpreter} -m simcore.pipeline {stage} {{{output}:q}} {{log:q}} {arguments}"

@@ -10,8 +10,14 @@ from typing import Any
 PROGRESS = "simcore: {} of {} jobs done"
 _MOST_SENTENCES, _MOST_FLAGS = 3, 3
 _WRAPPER = textwrap.TextWrapper(100, "  ", "    ", break_long_words=False, break_on_hyphens=False)
-_PLANNING = ("resources_info", "run_info")  # Snakemake's events
-_CHATTER = ("Building DAG", "Using shell", "Conda environments", "Group jobs")
+_PLANNING = ("workflow_started", "resources_info", "run_info")  # Snakemake's events
+_CHATTER = (
+    "Assuming unrestricted",
+    "Building DAG",
+    "Using shell",
+    "Conda environments",
+    "Group jobs",
+)
 
 
 class Progress:

@@ -30,7 +30,10 @@ class Film(NamedTuple):
         if form == "mp4":
             _write_video(path, self._images(120))
             return
-        first, *rest = (it.quantize(96, Image.Quantize.FASTOCTREE) for it in self._images(90))
+        # One small palette, so that a frame need hold only the pixels that change.
+        images = self._images(80)
+        first = next(images).quantize(48, Image.Quantize.MAXCOVERAGE)
+        rest = [each.quantize(palette=first, dither=Image.Dither.NONE) for each in images]
         pauses = [700, *[_PAUSE] * (self.frames - 2), 1200][: self.frames]
         first.save(path, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0)
 

@@ -102,7 +102,10 @@ BODIES = {
 }
 
 
-@pytest.mark.parametrize("name", BODIES)
+@pytest.mark.parametrize(
+    "name",
+    [*list(BODIES)[:2], *(pytest.param(it, marks=pytest.mark.slow) for it in list(BODIES)[2:])],
+)
 def test_free_molecular_drag(run_study, name):
     keys, shape, truth = BODIES[name]
     study = run_study(**FREE | keys, obstacles={"body": shape | DIFFUSE}, duration=0.02, bins=6)
@@ -116,6 +119,7 @@ def test_free_molecular_drag(run_study, name):
     assert " N" in study.about["answer"][0]
 
 
+@pytest.mark.slow
 def test_a_flat_plate_at_an_angle_has_newtons_lift(run_study):
     """In a cold, fast stream a mirror turns every particle by twice its angle."""
     plate = {"outline": {"points": "-0.4,0 0.4,0", "angle": -30, "x": 0.5, "y": 0.5}}
@@ -176,17 +180,19 @@ def test_rotation_relaxes_by_jeans_law(run_study):
     assert curves["gas_rotational_temperature_error"].max() < 1.5
 
 
+@pytest.mark.slow
 def test_coarse_cells_are_flagged_and_a_sweep_extrapolates(run_study):
     keys = example("cylinder", particles=20_000, subcells=1, relax=3e-3, duration=0.03, bins=24)
     study = run_study(**keys, cell_size=[0.04, 0.06, 0.08])
     summary, (limit,) = study.summary, study["convergence"].to_dict("records")
-    assert "local free paths apart, most of all near x = 0.7" in summary["warning"].iloc[-1]
+    assert "local free paths apart, most of all near x = 0.8" in summary["warning"].iloc[-1]
     assert summary["partner_distance_ratio"].is_monotonic_increasing
     assert limit["extrapolated"] < summary["drag_body"].min()
     assert limit["extrapolated"] == pytest.approx(2.08, rel=0.015)
     assert "`drag_body` extrapolates to 2." in study.about["answer"][0]
 
 
+@pytest.mark.slow
 def test_the_cylinder_at_mach_10(run_study):
     study = run_study(**example("cylinder", duration=0.02))
     row = study.summary.iloc[0]

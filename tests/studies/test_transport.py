@@ -49,9 +49,12 @@ def test_enskog_gives_the_equation_of_state(run_study, dimensions, packing, peri
         "duration": 100 if periodic else 15_000,
     }
     row = run_study(kind="pressure", engine="enskog", **gas, **keys).summary.iloc[0]
+    ideal = row["number_density"] * row["temperature"]
     assert row["compressibility"] == pytest.approx(row["compressibility_bulk"], rel=0.005)
     assert row["collision_rate"] == pytest.approx(row["collision_rate_theory"], rel=0.005)
-    assert row["virial_pressure"] == pytest.approx(row["pressure"], rel=0.005)
+    if not periodic:
+        assert abs(row["wall_pressure"] - row["pressure"]) < 3.5 * row["wall_pressure_error"]
+        assert row["wall_pressure_error"] < 0.02 * ideal
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,9 @@ def _flows(results):
 
 def _transport(results):
     rows, failures = [], []
-    for point in run_study(results, "transport", **example("transport")).summary.to_dict("records"):
+    for point in run_study(results, "transport-table", **example("transport")).summary.to_dict(
+        "records"
+    ):
         packing = round(point["packing_fraction"], 3)
         rows.append([f"{packing:g}"])
         for name, probe in zip(

@@ -4,18 +4,18 @@ rule aggregate:
         JOBS.records,
         task=JOBS.aggregate_task,
     output:
-        SUMMARY,
-        report(
+        summary=SUMMARY,
+        csv=report(
             "results/{study}/summary.csv",
             caption="../report/summary.rst",
             category="{study}",
             labels={"result": "summary"},
         ),
-        "results/{study}/fit.parquet",
+        fit="results/{study}/fit.parquet",
     log:
         "logs/aggregate/{study}.log",
     resources:
         mem_mb=4000,
         runtime=lambda wildcards: 10 + len(JOBS.study(wildcards).runs) // 200,
     shell:
-        python("aggregate", "{input.task:q}")
+        python("aggregate", "{input.task:q}", "output.summary")

@@ -17,6 +17,7 @@ from simcore.plotting.lettering import plain
 from simcore.plotting.theme import PALETTE
 
 _FILM_FRAMES = 10  # each way; fewer would not look like motion
+_MOST_FRAMES = 61  # in all
 
 
 class Echo(NamedTuple):
@@ -84,7 +85,7 @@ def _film(echoes: list[Echo]) -> Film:
     figure = Figure(figsize=(3.2 * len(echoes), 3.7))
     row = figure.subplots(1, len(echoes), squeeze=False)[0]
     boxes = [echo.box(axes) for echo, axes in zip(echoes, row, strict=True)]
-    count = min(len(echo.frames) for echo in echoes)
+    count = min(_MOST_FRAMES, *(len(echo.frames) for echo in echoes))
 
     def show(index: int) -> list[Any]:
         changed = []
