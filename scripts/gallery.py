@@ -22,7 +22,7 @@ DEFAULT = {
     "evolve.png": "evolve/snapshots.png",
     "pressure.png": "pressure/pressure_temperature.png",
     "reversal.png": "echo/pictures.png",
-    "speeds.png": "speeds/speeds.png",
+    "speeds.png": "speeds/speed_distributions.png",
     "relaxation.png": "relaxation/relaxation.png",
     "density.png": "density/compressibility.png",
 }
@@ -32,12 +32,15 @@ GALLERY = {
         "effusion": ("Which particles leak through a slit first?", "effusion/history"),
         "mixing": ("How do a hot gas and a cold one mix?", "mixing/snapshots"),
         "free-expansion": ("Does a gas cool as it rushes into a vacuum?", "expansion/history"),
-        "compression": ("How much does a piston heat a gas?", "adiabat/heating"),
+        "compression": ("How much does a piston heat a gas?", "adiabat/adiabat"),
         "column": (
             "What does a gas under gravity say of its own pressure?",
-            "dense/equation_of_state",
+            "dense/column",
         ),
-        "mixture": ("Do heavy and light particles share one temperature?", "mixture/speeds"),
+        "mixture": (
+            "Do heavy and light particles share one temperature?",
+            "mixture/speed_distributions",
+        ),
         "lorentz": ("How do points diffuse among fixed disks?", "lorentz/snapshots"),
         "pillar": ("How does a gas flow past a hot pillar?", "pillar/maps"),
         "cooling": ("When does an inelastic gas form clusters?", "clusters/snapshots"),

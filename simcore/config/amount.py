@@ -10,6 +10,7 @@ from simcore.errors import RecipeError
 from simcore.initial.recipe import plan_gas
 from simcore.model.geometry import ball_volume
 from simcore.model.obstacles import Obstacle
+from simcore.theory.molecules import mean_free_path
 
 if TYPE_CHECKING:
     from simcore.config.point import Point
@@ -26,6 +27,15 @@ def density_of(point: Point) -> tuple[str, float | None]:
     if point.number_density is not None:
         raise RecipeError("initial_pressure", "give this or `number_density`, not both")
     return "initial_pressure", point.initial_pressure / (point.boltzmann * point.temperature)
+
+
+def _reservoirs_density(point: Point) -> float | None:
+    """The mean of those that faces have of their own. By default the gas starts with it."""
+    own = [it.reservoir for it in point.given_walls().values() if it.reservoir]
+    densities = [each.density(point.temperature, point.boltzmann) for each in own]
+    densities += [0.0 for face in point.open_faces().values() if face == "vacuum"]
+    known = [density for density in densities if density is not None]
+    return sum(known) / len(known) if any(known) else None
 
 
 def packing_of(point: Point, density: float) -> float:
@@ -47,17 +57,23 @@ def require_gas(point: Point, key: str, packing: float) -> float:
 def choose_amount(point: Point) -> None:
     """Give `particles`, `weight` or the box the values that the density asks for."""
     (key, density), written = density_of(point), set(point.model_fields_set)
-    if density is None and written.isdisjoint(("particles", "weight", "packing_fraction")):
-        density = point.reservoirs_density() if point.box else None
+    amounts = ("weight", "packing_fraction", *["particles"] * (not point.real))
+    if density is None and written.isdisjoint(amounts):
+        density = _reservoirs_density(point) if point.box else None
         key = "walls" if density else key
     if density is None:
-        if point.real and written.isdisjoint(("weight", "packing_fraction")):
+        if point.real and written.isdisjoint(amounts):
             raise RecipeError(key, "is missing: a substance needs this or `initial_pressure`")
         return
     if point.packing_fraction is not None:
         raise RecipeError(key, "give this or `packing_fraction`, not both")
     packing, weighted = require_gas(point, key, packing_of(point, density)), not point.spec.hard
     if point.box is None:
+        if point.real and "weight" not in written:  # a cube of one free path
+            side = mean_free_path(
+                point.molecules(), density, point.boltzmann * point.temperature, 3
+            )
+            point.weight = float(f"{density * side**3 / point.particles:.3g}")
         point.packing_fraction = packing / point.spec.weight(point)
         return
     if "particles" in written and (not weighted or "weight" in written):

@@ -47,7 +47,8 @@ class GasKeys(Keys):
     number_density: Positive | None = Field(
         None,
         description="Real particles per open volume at the start. With a `box` it chooses "
-        "`particles` and DSMC's `weight`; without one, the box.",
+        "`particles` and DSMC's `weight`; without one, the box, which for a substance is a cube of "
+        "one free path.",
     )
     initial_pressure: Positive | None = Field(
         None, description="That of the ideal gas, in place of `number_density`."

@@ -46,22 +46,16 @@ _FILE_KEYS = {key: key for key in ("box", "radius", "mass", "periodic", "tempera
     "file_frame": "frame",
     "file_origin": "origin",
 }
+_ROTATION_KEYS = ("rotational_collisions", "rotational_temperature")
+# The keys that go to `simcore.gas` whatever their value, and those that tables list only if set.
 _GENERATING_KEYS = (
-    *("particles", "dimensions", "temperature", "packing_fraction", "box", "aspect", "periodic"),
-    *("radius", "mass", "species", "placement", "corner_fraction", "velocities"),
-)
+    "particles", "dimensions", "temperature", "packing_fraction", "box", "aspect", "periodic",
+    "radius", "mass", "species", "placement", "corner_fraction", "velocities",
+)  # fmt: skip
 _RARE_KEYS = (
-    *(
-        "region",
-        "polydispersity",
-        "substance",
-        "scattering",
-        "number_density",
-        "initial_pressure",
-        "stream",
-    ),
-    *("rotational_freedom", "rotational_collisions", "rotational_temperature"),
-)
+    "region", "polydispersity", "substance", "scattering", "number_density", "initial_pressure",
+    "stream", "rotational_freedom", *_ROTATION_KEYS,
+)  # fmt: skip
 
 
 class Output(NamedTuple):
@@ -140,21 +134,13 @@ class Point(SetupKeys, EngineKeys, GasKeys):
         # A file may hold a gas at rest. It has no open face, but its walls are made alike.
         return Reservoir(density, self.boltzmann * self.temperature or 1.0, velocity)
 
-    def reservoirs_density(self) -> float | None:
-        """The mean of those that faces have of their own. By default the gas starts with it."""
-        own = [it.reservoir for it in self.given_walls().values() if it.reservoir]
-        densities = [each.density(self.temperature, self.boltzmann) for each in own]
-        densities += [0.0 for face in self.open_faces().values() if face == "vacuum"]
-        known = [density for density in densities if density is not None]
-        return sum(known) / len(known) if any(known) else None
-
     def normalise(self) -> None:
         """Give each way of writing the same point one form. An id is the hash of that form."""
         for key, reason in self.refused.items():
             if key in self.model_fields_set:
                 raise RecipeError(key, reason)
         self.normalise_setup()
-        self._name_the_molecules()
+        substance.name_the_molecules(self)
         if self.region is not None and not self.region.ends():
             self.region = None
         if self.file_frame == -1:
@@ -187,33 +173,6 @@ class Point(SetupKeys, EngineKeys, GasKeys):
     def choose_amount(self) -> None:
         """Set the keys that a density decides."""
         amount.choose_amount(self)
-
-    def _name_the_molecules(self) -> None:
-        parts = (self.species or {}).values()
-        own = any(getattr(part, key) is not None for part in parts for key in MOLECULE_KEYS)
-        opened = self.open_faces() or any(it.reservoir for it in self.given_walls().values())
-        asked = {
-            "substance" if self.substance else "species": self.real or own,
-            "stream": self.stream.chosen(),
-            "walls": opened,
-            "rotational_freedom": self.rotational_freedom,
-        }
-        if (key := next(filter(asked.get, asked), None)) and not self.takes_real_gases:
-            raise RecipeError(
-                key,
-                "this kind is of plain particles in a closed box: use `flow` or `transient`",
-            )
-        if self.polydispersity and (self.real or opened):
-            raise RecipeError("polydispersity", "a substance, or what a face feeds, has one radius")
-        if self.file and "open" in self.open_faces().values():
-            raise RecipeError("walls", "a `file` does not say what is beyond: give a `reservoir`")
-        if (self.real or opened) and "engine" not in self.model_fields_set:
-            self.engine = "dsmc"
-        if self.real or own:
-            require_able(self.engine, {Feature.SUBSTANCE})
-        substance.fill_in(self)
-        if self.real:
-            substance.require_si(self)
 
     def _per_axis(self, key: str) -> Any:
         value = getattr(self, key)
@@ -303,7 +262,7 @@ class Point(SetupKeys, EngineKeys, GasKeys):
         if self.placement != "corner":
             idle["corner_fraction"] = "it goes with `placement: corner`"
         if not (self.spec.hard or any(it.rotational_freedom for it in self.molecules())):
-            idle |= dict.fromkeys(_RARE_KEYS[-2:], "no molecule rotates")
+            idle |= dict.fromkeys(_ROTATION_KEYS, "no molecule rotates")
         for key in ("radius", "mass"):
             if key in start.own_columns:
                 idle[key] = "the file gives its own"
@@ -335,8 +294,11 @@ class Point(SetupKeys, EngineKeys, GasKeys):
         return self.empty_box and not (self.file or self.placement == "corner" or any(regions))
 
     def depends_on_transport(self, setup: Setup) -> bool:
-        """Whether the results depend on viscosity, conduction or diffusion."""
-        return setup.driven
+        """Whether the results depend on viscosity, conduction or diffusion.
+
+        Under gravity, a dense gas's pressure is carried by the same collisions.
+        """
+        return setup.driven or bool(setup.gravity and self.spec.sized)
 
     def bytes_per_particle(self) -> float:
         """An upper estimate, for all the engines that a job holds at once."""

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from simcore import limits
 from simcore.config.mistakes import nearest
+from simcore.engines import require_able
 from simcore.errors import RecipeError
+from simcore.model.features import Feature
 from simcore.model.values import MOLECULE_KEYS, Keys, Species
 from simcore.theory.molecules import Molecule, require_reachable
 from simcore.theory.substances import MIXTURES, REFERENCE_TEMPERATURE, SUBSTANCES
@@ -30,7 +32,36 @@ _PLAUSIBLE = {
 }
 
 
-def fill_in(point: Point) -> None:
+def name_the_molecules(point: Point) -> None:
+    """Refuse what the kind or the engine cannot take, and fill in what the substances give."""
+    parts = (point.species or {}).values()
+    own = any(getattr(part, key) is not None for part in parts for key in MOLECULE_KEYS)
+    opened = point.open_faces() or any(it.reservoir for it in point.given_walls().values())
+    asked = {
+        "substance" if point.substance else "species": point.real or own,
+        "stream": point.stream.chosen(),
+        "walls": opened,
+        "rotational_freedom": point.rotational_freedom,
+    }
+    if (key := next(filter(asked.get, asked), None)) and not point.takes_real_gases:
+        raise RecipeError(
+            key,
+            "this kind is of plain particles in a closed box: use `flow` or `transient`",
+        )
+    if point.polydispersity and (point.real or opened):
+        raise RecipeError("polydispersity", "a substance, or what a face feeds, has one radius")
+    if point.file and "open" in point.open_faces().values():
+        raise RecipeError("walls", "a `file` does not say what is beyond: give a `reservoir`")
+    if (point.real or opened) and "engine" not in point.model_fields_set:
+        point.engine = "dsmc"
+    if point.real or own:
+        require_able(point.engine, {Feature.SUBSTANCE})
+    _fill_in(point)
+    if point.real:
+        _require_si(point)
+
+
+def _fill_in(point: Point) -> None:
     """Write out what the substances give. A key that the user wrote wins."""
     if point.substance is not None:
         point.substance = _known(point.substance, "substance")
@@ -90,11 +121,11 @@ def _molecule(point: Point, name: str | None, written: dict[str, Any], path: str
     } | written
 
 
-def require_si(keys: Keys | dict[str, Any], path: str = "") -> None:
+def _require_si(keys: Keys | dict[str, Any], path: str = "") -> None:
     """Refuse a value, at any depth, that cannot be in SI units."""
     for key, value in dict(keys).items():
         if isinstance(value, Keys | dict):
-            require_si(value, f"{path}{key}.")
+            _require_si(value, f"{path}{key}.")
         elif key in _PLAUSIBLE and value and not path.endswith("circle."):
             low, high, unit = _PLAUSIBLE[key]
             shared = key in ("mass", "radius") and getattr(keys, "species", None)

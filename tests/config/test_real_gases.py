@@ -116,3 +116,12 @@ def test_a_flow_that_cannot_fit_in_this_memory_is_refused(tmp_path, monkeypatch)
     monkeypatch.setattr(room, "memory", lambda: 1e8)
     with pytest.raises(ConfigError, match=r"study 'big', key 'number_density'.*of memory"):
         room.require_local_memory(runs, tmp_path)
+
+
+def test_without_a_box_it_is_a_free_path_wide_and_without_a_density_that_of_the_reservoirs():
+    scales = task_of(box=None).start.scales
+    assert scales.box == pytest.approx([13.326e-3] * 3, rel=0.002)
+    assert scales.density == pytest.approx(1e20)
+    walls = {"x_low": {"reservoir": {"number_density": 6e19}}, "x_high": "vacuum"}
+    task = task_of(number_density=None, particles=500, walls=walls)
+    assert task.start.scales.density == pytest.approx(3e19)

@@ -112,6 +112,12 @@ def _gas(row: dict[str, Any]) -> str:
     return f"{text}."
 
 
+def _is_cut(row: dict[str, Any], name: str) -> bool:
+    force = math.hypot(*(row.get(f"force_{name}_{axis}", 0.0) for axis in AXES))
+    along = math.hypot(row[f"drag_{name}"], row[f"lift_{name}"])
+    return not math.isclose(along, force, rel_tol=0.01)
+
+
 def _drag(row: dict[str, Any], name: str) -> str:
     parts = [
         f"a {kind} of {measured_in(row, f'{kind}_{name}')} "
@@ -119,7 +125,8 @@ def _drag(row: dict[str, Any], name: str) -> str:
         for kind in ("drag", "lift")
         if kind == "drag" or _clear(row, f"lift_{name}")
     ]
-    return f"The whole of {name} has {', and '.join(parts)}."
+    whole = ", with its mirror image," if _is_cut(row, name) else ""
+    return f"The body {name}{whole} has {', and '.join(parts)}."
 
 
 def _flows(row: dict[str, Any], faces: list[str]) -> list[str]:
@@ -148,5 +155,5 @@ def _loads(row: dict[str, Any], name: str, has_drag: bool) -> str:
         parts.append("has no force or heat that differs from 0 by three errors")
     what = f"wall {name}" if name in FACES else f"obstacle {name}"
     if has_drag:
-        what = f"part of {name} that is in the box"
+        what = f"part of {name} that is in the box" if _is_cut(row, name) else f"body {name}"
     return f"The {what} {', and '.join(parts)}." if parts else ""

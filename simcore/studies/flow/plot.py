@@ -98,6 +98,7 @@ def _profiles(study: StudyTables, axis: str) -> Figure:
     for panel, name in zip(axes, names, strict=True):
         panel.set(ylabel=study.label(name, name.replace("_", " along ")))
         panel.set(xlabel=study.label(axis) * (panel in axes[2:]))
-    if axes[0].get_legend_handles_labels()[1]:
-        axes[0].legend()
+    handles, labels = axes[0].get_legend_handles_labels()
+    if labels:
+        figure.legend(handles, labels, loc="outside lower center", ncols=3)
     return figure
