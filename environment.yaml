@@ -17,7 +17,7 @@ dependencies:
   - numpy >=2.0
   - pandas >=2.2
   - pip
-  - psutil >=5.9
+  - psutil >=6
   - pyarrow >=17
   - pydantic >=2.9
   - pyevtk >=1.6

@@ -14,7 +14,7 @@ from PIL import Image, ImageSequence
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs" / "images"
-WIDTH, FILM_WIDTH, COLOURS = 760, 640, 96
+WIDTH, FILM_WIDTH, COLOURS = 760, 640, 256
 
 # Of the default studies, by the name of the picture: the study and its figure.
 DEFAULT = {
