@@ -122,7 +122,7 @@ def test_dilute_spheres_diffuse_as_chapman_and_enskog_say(run_study, engine):
     assert_near(row, "diffusion", 1.019 * row["diffusion_theory"], 0.1 * row["diffusion"])
     early = curves.iloc[1]
     assert early["mean_square_displacement"] == pytest.approx(3 * early["lag"] ** 2, rel=0.05)
-    for point in curves.iloc[1:4].to_dict("records"):
+    for point in curves.query("velocity_autocorrelation_theory < 0.93").iloc[:3].to_dict("records"):
         theory = point["velocity_autocorrelation_theory"]
         assert_near(point, "velocity_autocorrelation", theory, resolves=0.06)
     assert ("free_flights" in study) == ("pair_correlation" in study) == (engine == "edmd")
@@ -210,11 +210,11 @@ def test_si_units_work(run_study):
     [
         (
             {"packing_fraction": [0.1, 0.4], "engine": ["edmd", "dsmc"], "periodic": {"x": True}},
-            "order snapshots pair_correlation contact wall_profile motion free_flights",
+            "order snapshots pair_correlation contact scattering wall_profile motion free_flights",
         ),
-        ({"engine": "lattice"}, "snapshots pair_correlation wall_profile motion"),
-        ({"particles": 1, "periodic": False}, "wall_profile motion free_flights"),
-        ({"particles": 2}, "pair_correlation motion free_flights"),
+        ({"engine": "lattice"}, "snapshots pair_correlation scattering wall_profile motion"),
+        ({"particles": 1, "periodic": False}, "scattering wall_profile motion free_flights"),
+        ({"particles": 2}, "pair_correlation scattering motion free_flights"),
     ],
     ids=["sweep", "lattice", "one", "two"],
 )

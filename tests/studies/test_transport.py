@@ -82,7 +82,9 @@ def test_500_dense_spheres_meet_the_probe(run_study):
 @pytest.mark.slow
 def test_enskogs_viscosity_between_plates(run_study):
     gas = {"packing_fraction": 0.3, "knudsen": 0.03, "plate_speed": 0.4, "replicates": 1}
-    row = run_study(kind="couette", engine="enskog", **gas, relax=200, duration=900).summary.iloc[0]
+    row = run_study(kind="couette", engine="enskog", **gas, relax=200, duration=2000).summary.iloc[
+        0
+    ]
     assert row["viscosity"] == pytest.approx(row["viscosity_theory"], rel=0.03)
     assert row["viscosity_error"] < 0.01 * row["viscosity"]
 

@@ -88,7 +88,7 @@ def _two_gases(job: Job[Keys], replicate: int) -> State:
 
 
 def _shape(tube: Tube, fields: Values, x: Floats, steep: Any) -> Values:
-    """The steepest slope, and the gas in the last tenth that is sampled over that in the first."""
+    """The steepest slope, and the jump from the first tenth that is sampled to the last."""
     density, temperature = fields["density"][0], fields["temperature"][0]
     slope = np.nan
     if np.count_nonzero(steep) > 5:
@@ -100,5 +100,6 @@ def _shape(tube: Tube, fields: Values, x: Floats, steep: Any) -> Values:
     return {
         "inverse_thickness": slope * tube.free_path,
         "density_ratio": density[behind].mean() / density[ahead].mean(),
-        "temperature_ratio": temperature[behind].mean() / temperature[ahead].mean(),
+        # Fast particles run far ahead of a strong shock, and a few of them heat that tenth by 1%.
+        "temperature_ratio": temperature[behind].mean() / tube.ahead.temperature,
     }
