@@ -182,7 +182,7 @@ def test_rotation_relaxes_by_jeans_law(run_study):
 
 @pytest.mark.slow
 def test_coarse_cells_are_flagged_and_a_sweep_extrapolates(run_study):
-    keys = example("cylinder", particles=40_000, subcells=1, relax=3e-3, duration=0.03, bins=24)
+    keys = example("cylinder", particles=20_000, subcells=1, relax=3e-3, duration=0.12, bins=24)
     study = run_study(**keys, cell_size=[0.02, 0.03, 0.04])
     summary, (limit,) = study.summary, study["convergence"].to_dict("records")
     assert "local free paths apart, most of all near x = 0.8" in summary["warning"].iloc[-1]

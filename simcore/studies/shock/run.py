@@ -63,7 +63,9 @@ def run(job: Job[Keys]) -> None:
     )
     density = table["density"][0]
     steep = np.abs(np.sort(_risen(tube, density)) - np.mean(_STEEP)) < np.ptp(_STEEP) / 2
-    job.results |= found.estimate(lambda sums: _shape(tube, grid.fields(sums, found.box), x, steep))
+    job.results |= found.estimate(
+        lambda sums: _shape(job.point, grid.fields(sums, found.box), x, steep)
+    )
     if np.abs(steady["walked"]).max() > 2 * _MARGIN:
         job.warn("The shock has walked near an end of the tube: raise `particles`.")
 
@@ -87,9 +89,9 @@ def _two_gases(job: Job[Keys], replicate: int) -> State:
     return gas.replace(positions=positions, velocities=velocities)
 
 
-def _shape(tube: Tube, fields: Values, x: Floats, steep: Any) -> Values:
+def _shape(point: Keys, fields: Values, x: Floats, steep: Any) -> Values:
     """The steepest slope, and the jump from the first tenth that is sampled to the last."""
-    density, temperature = fields["density"][0], fields["temperature"][0]
+    tube, density, temperature = point.tube(), fields["density"][0], fields["temperature"][0]
     slope = np.nan
     if np.count_nonzero(steep) > 5:
         curve = np.polynomial.Polynomial.fit(x[steep], _risen(tube, density[steep]), 4)
@@ -101,5 +103,5 @@ def _shape(tube: Tube, fields: Values, x: Floats, steep: Any) -> Values:
         "inverse_thickness": slope * tube.free_path,
         "density_ratio": density[behind].mean() / density[ahead].mean(),
         # Fast particles run far ahead of a strong shock, and a few of them heat that tenth by 1%.
-        "temperature_ratio": temperature[behind].mean() / tube.ahead.temperature,
+        "temperature_ratio": temperature[behind].mean() / point.temperature,
     }
