@@ -18,6 +18,8 @@ _SHORTEST = 64  # collision times
 _FREEZING_MEMORIES = 8  # in each replicate, which has its start to forget; and twice that in all
 _CAP = 400  # default durations
 
+STEP_SECONDS = 1.2e-8  # of DSMC in a flow, per particle
+
 
 def tidy(time: float) -> float:
     """Three digits: easy to read, and the same on every platform."""

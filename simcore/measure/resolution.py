@@ -1,12 +1,13 @@
 """How well a run of DSMC was resolved, as its own collisions show; and a sweep's limit."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from simcore.engines.dsmc.resolution import cells_of
+from simcore.engines.dsmc.spec import outline_of
 from simcore.measure.fitting import fit_line
 from simcore.measure.results import RunTables, StudyTables
 from simcore.measure.wording import about, amount_in, measured
@@ -26,7 +27,7 @@ def resolution(run: RunTables[Any], cells: pd.DataFrame) -> dict[str, Any]:
     if cells.empty:
         return {}
     point, scales = run.point, run.scales
-    count = math.prod(math.ceil(side / point.cell_size * (1 - 1e-12)) for side in scales.sides)
+    count = cells_of(outline_of(scales), point.cell_size)
     filling = cells["density"] * scales.volume / (count * scales.weight)
     collisions = cells["density"] * cells["collision_rate"]
 

@@ -12,7 +12,7 @@ from simcore import limits
 from simcore.config.columns import Column, require_distinct, shared_columns
 from simcore.config.mistakes import nearest
 from simcore.config.point import Output
-from simcore.config.steady import SteadyPoint, tidy
+from simcore.config.steady import STEP_SECONDS, SteadyPoint, tidy
 from simcore.errors import RecipeError
 from simcore.measure.standard import Standard
 from simcore.measure.start import Start
@@ -29,7 +29,6 @@ _CELLS = {1: (40, 40), 2: (900, 12_000), 3: (1728, 27_000)}
 _PER_BIN = 20  # particles
 _POSITIONS = 1_000_000  # sampled in all
 _SAMPLE_SECONDS = 2e-7  # per particle
-_STEP_SECONDS = 1.2e-8  # of DSMC, per particle
 _STEPS_PER_SAMPLE = 4
 _TRANSITS = 20  # of the box, at least, in DSMC's default duration
 _MOST_SUMS = 5 * limits.FIELD_CELLS  # cells, times species and replicates
@@ -150,7 +149,7 @@ class Keys(SteadyPoint):
 
     def cost(self, scales: Scales) -> float:
         if not scales.hard:
-            return (scales.particles + 300) * _STEP_SECONDS / self._resolution(scales)["time_step"]
+            return (scales.particles + 300) * STEP_SECONDS / self._resolution(scales)["time_step"]
         sample = (scales.particles + 1500 + math.prod(self.grid(scales))) * _SAMPLE_SECONDS
         return 1.5 * super().cost(self.pace(scales)) + sample / self._sample_time(scales)
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from simcore import limits
 from simcore.config.amount import density_of, packing_of, require_gas
 from simcore.config.point import EngineName, Output
-from simcore.config.steady import SteadyPoint, tidy
+from simcore.config.steady import STEP_SECONDS, SteadyPoint, tidy
 from simcore.engines import require_able
 from simcore.errors import RecipeError
 from simcore.measure.start import Start
@@ -24,7 +24,6 @@ _PRESSURE, _PACKING = 6.67, 1e-3  # by default: Alsmeyer's, in Pa; and without a
 _THICKNESSES = 9  # in the tube, by a rough estimate
 _CELLS = 4  # per free path behind the shock
 _SLABS = 6  # per free path ahead of it
-_STEP_SECONDS = 1.2e-8  # per particle
 
 
 class Tube(NamedTuple):
@@ -125,7 +124,7 @@ class Keys(SteadyPoint):
         return sum(tube.length / 2 / (it.velocity or (1,))[0] for it in (tube.ahead, tube.behind))
 
     def cost(self, scales: Scales) -> float:
-        return self.particles * _STEP_SECONDS / self.tube().time_step
+        return self.particles * STEP_SECONDS / self.tube().time_step
 
     def settling_time(self, scales: Scales) -> float:
         """A weak shock steepens slowly."""

@@ -104,10 +104,7 @@ def answer(study: StudyTables) -> list[str]:
             "that gives its velocity back, so correlations fall only as 1 / t, and their integrals "
             "grow with the logarithm of the box. Quote each value with its N and `lag_time`."
         )
-    worst = max(
-        (summary[f"{name}_error"] / summary[name].abs()).max()
-        for name in ("viscosity", "diffusion", "conductivity")
-    )
+    worst = max((summary[f"{name}_error"] / summary[name].abs()).max() for name in COEFFICIENTS)
     return [*sentences, *few(limits), f"No coefficient has a standard error above {worst:.1%}."]
 
 
