@@ -28,9 +28,11 @@ def read(path: Path, frame: int) -> Contents:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    from simcore.storage.tables import open_for_arrow
+
     frame_index(frame, 1)
     columns, species = {}, None
-    with path.open("rb") as stream:
+    with open_for_arrow(path) as stream:
         try:
             file = pq.ParquetFile(stream, page_checksum_verification=True)
             limits.require_at_most("particles", file.metadata.num_rows, limits.PARTICLES)

@@ -1,12 +1,13 @@
 """Parquet tables that carry their format version, parameters and package versions."""
 
 import json
+import os
 import platform
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -32,9 +33,16 @@ def describe(parameters: Mapping[str, Any], **notes: Any) -> dict[bytes, bytes]:
 
 
 @contextmanager
-def open_table(path: Path) -> Iterator[BinaryIO]:
+def open_for_arrow(path: Path) -> Iterator[pa.NativeFile]:
+    """Arrow's threads outlive a read. If they hold Python's bytes, an exit may abort or hang."""
+    with path.open("rb"), pa.OSFile(os.fsencode(path)) as file:  # the first, for its errors
+        yield file
+
+
+@contextmanager
+def open_table(path: Path) -> Iterator[pa.NativeFile]:
     """The file, for reading. A failure to parse it becomes an error that names it."""
-    with path.open("rb") as file:
+    with open_for_arrow(path) as file:
         try:
             yield file
         except (pa.ArrowException, KeyError, OSError, ValueError) as error:
