@@ -132,8 +132,7 @@ class Worker(NamedTuple):
     cell: Indices  # for a chunk
     speed_squared: Floats  # for a chunk
     impacts: Floats  # for a chunk: the velocities that hit a mirror
-    origins: Floats  # for a chunk, [axis, particle]: where its flight began
-    marks: NDArray[np.int64]  # for a chunk: what its flight may meet
+    marks: NDArray[np.int64]  # for a chunk: its bins in a sample
     listed: NDArray[np.int64]  # slots that are to be traced
     departures: Floats  # when each of those sets out
     turns: Turns
@@ -196,7 +195,6 @@ def new_worker(number: int, arrivals: NDArray[np.int64], blocks: int, subcells: 
         cell=np.empty(CHUNK, np.uint32),
         speed_squared=aligned_zeros((CHUNK,), np.float64),
         impacts=aligned_zeros((CHUNK + WIDTH,), np.float64),
-        origins=aligned_zeros((3, CHUNK), np.float64),
         marks=aligned_zeros((CHUNK,), np.int64),
         listed=np.zeros(CHUNK, np.int64),
         departures=np.zeros(CHUNK),

@@ -19,8 +19,9 @@ from simcore.engines.dsmc.layout import (
     block_start,
 )
 from simcore.engines.dsmc.rooms import Rooms, find_rooms
+from simcore.engines.dsmc.sifting import trace_chunk
 from simcore.engines.dsmc.team import meet
-from simcore.engines.dsmc.tracing import Course, admit, trace_chunk
+from simcore.engines.dsmc.tracing import Course, admit
 from simcore.engines.kernels.instructions import eight_at, prefetch
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.model.state import Floats

@@ -22,9 +22,10 @@ from simcore.engines.dsmc.layout import (
 )
 from simcore.engines.dsmc.rooms import Rooms, follow_pistons
 from simcore.engines.dsmc.sampling import Survey, take_sample
+from simcore.engines.dsmc.sifting import trace_chunk
 from simcore.engines.dsmc.sorting import allot_places, list_members, move_and_count, reorder
 from simcore.engines.dsmc.team import claim, meet, new_arrivals, together
-from simcore.engines.dsmc.tracing import FILLED, Course, finish, trace_chunk
+from simcore.engines.dsmc.tracing import FILLED, Course, finish
 from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import kernel
 

@@ -1,8 +1,7 @@
 """Flight in a set-up that is not bare: each particle follows its parabola from surface to surface.
 
-Vectorised loops move all of a chunk, and mark the flights that may meet something. Only those are
-traced. One that reaches a free piston is parked there. The parked ones then strike it in the order
-of time, so the flight is exact however light the piston.
+One that reaches a free piston is parked there. The parked ones then strike it in the order of time,
+so the flight is exact however light the piston.
 """
 
 import math
@@ -12,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.dsmc import layout
-from simcore.engines.dsmc.boundaries import wrap
 from simcore.engines.dsmc.inflow import Inflow, arriving_velocity, is_shaded
 from simcore.engines.dsmc.layout import CHUNK, IDENTITY, Gas, Worker, branch, species_at
 from simcore.engines.dsmc.pairs import vector_at
@@ -21,7 +19,7 @@ from simcore.engines.dsmc.sampling import note_hit
 from simcore.engines.kernels.apparatus import ENERGY, HITS, MASS, Apparatus, carry_faces, face_at
 from simcore.engines.kernels.calendar import NOBODY, Calendar, pop, schedule
 from simcore.engines.kernels.jit import inline, kernel
-from simcore.engines.kernels.obstacles import clearance, whole_periods
+from simcore.engines.kernels.obstacles import whole_periods
 from simcore.engines.kernels.random import uniform
 from simcore.engines.kernels.surfaces import (
     NO_TARGET,
@@ -36,7 +34,6 @@ from simcore.model.state import Floats
 
 FILLED, ENTERED = 0, 1  # of `Course.counts`: the slots in use, and the particles there have been
 _MOST_HITS = 10_000_000  # in one flight. A point that is wedged in a cusp then waits there
-_LEAVES, _CLEAR = 1, 2  # marks: it may leave the box; it stays away from all obstacles
 _ARRIVALS = 2**40  # in place of a slot, for their random stream
 
 
@@ -55,79 +52,6 @@ class Course(NamedTuple):
     loads: Floats
     parked: Calendar
     pistons: bool
-
-
-@inline
-def trace_chunk(
-    gas: Gas,
-    course: Course,
-    worker: Worker,
-    begin: int,
-    size: int,
-    duration: float,
-    key: np.uint64,
-    block: int,
-) -> None:
-    """Fly so many slots from `begin`, or up to a free piston. `finish` comes last."""
-    gravity, marks, listed = course.apparatus.gravity, worker.marks, 0
-    sag = math.sqrt(dot(gravity, gravity)) * duration * duration / 8  # of a path, from its chord
-    for k in range(size):
-        marks[k] = 0
-    for axis in range(gas.axes):
-        _move_and_mark(gas, course, worker, axis, begin, size, duration, sag)
-    for k in range(size):
-        if marks[k] == _CLEAR:
-            continue
-        at, origins = np.uint64(begin + k), worker.origins
-        origin = origins[0, k], origins[1, k], origins[2, k]
-        if marks[k] == 0:
-            chord = plus(vector_at(gas, 0, gas.axes, at), origin, -1.0)
-            room = clearance(course.apparatus.obstacles, origin) - sag
-            if room > 0.0 and dot(chord, chord) < room * room:
-                marks[k] = _CLEAR
-                continue
-        _store(gas, 0, gas.axes, at, origin)
-        worker.listed[listed], worker.departures[listed] = begin + k, -1.0
-        listed += 1
-    for axis in range(gas.dimensions):
-        v, gain = gas.table[gas.axes + axis, begin:], gravity[axis] * duration
-        for k in range(size if gain else 0):
-            v[k] += gain if marks[k] == _CLEAR else 0.0
-    if listed:
-        trace_listed(gas, course, worker, listed, duration, key, block)
-
-
-@inline
-def _move_and_mark(
-    gas: Gas,
-    course: Course,
-    worker: Worker,
-    axis: int,
-    begin: int,
-    size: int,
-    duration: float,
-    sag: float,
-) -> None:
-    """Along one axis. The NaN of a particle that has left fails every test, and so is clear."""
-    x, v = gas.table[axis, begin:], gas.table[gas.axes + axis, begin:]
-    origins, marks, face = worker.origins[axis], worker.marks, course.apparatus.high_faces[axis]
-    half_gain = course.apparatus.gravity[axis] * (0.5 * duration)
-    if course.wraps[axis]:
-        side, clear = face.position, _CLEAR * (not len(course.apparatus.obstacles.parts))
-        for k in range(size):
-            origins[k] = x[k]
-            x[k] = wrap(x[k] + duration * (v[k] + half_gain), side)
-            marks[k] |= clear
-        return
-    travel = (abs(face.velocity) + 0.5 * abs(face.acceleration) * duration) * duration
-    top = face.position - travel - sag
-    low, high = course.bounds[axis, 0] - sag, course.bounds[axis, 1] + sag
-    for k in range(size):
-        origins[k] = start = x[k]
-        x[k] = end = start + duration * (v[k] + half_gain)
-        leaves = (start <= sag) | (end <= sag) | (start >= top) | (end >= top)
-        near = ((start >= low) | (end >= low)) & ((start <= high) | (end <= high))
-        marks[k] |= (_LEAVES if leaves else 0) | (0 if near else _CLEAR)
 
 
 @kernel

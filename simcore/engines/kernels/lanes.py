@@ -84,6 +84,7 @@ _extend(operator.gt, _mask, lambda builder, a, b: builder.fcmp_ordered(">", a, b
 _extend(operator.and_, _mask, lambda builder, a, b: builder.and_(a, b))
 _extend(operator.or_, _mask, lambda builder, a, b: builder.or_(a, b))
 _extend(math.sqrt, _lanes, lambda builder, a: call(builder, "llvm.sqrt.v8f64", _DOUBLES, a))
+_extend(np.floor, _lanes, lambda builder, a: call(builder, "llvm.floor.v8f64", _DOUBLES, a))
 _extend(np.rint, _lanes, lambda builder, a: call(builder, "llvm.rint.v8f64", _DOUBLES, a))
 
 
@@ -158,6 +159,27 @@ def mask_bits(_: Any, mask: Any) -> Any:
         return builder.zext(builder.bitcast(args[0], ir.IntType(WIDTH)), ir.IntType(64))
 
     return types.uint64(mask), generate
+
+
+@instruction
+def as_mask(_: Any, bits: Any) -> Any:
+    """The inverse of `mask_bits`."""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.bitcast(builder.trunc(args[0], ir.IntType(WIDTH)), _FLAGS)
+
+    return _mask(types.uint64), generate
+
+
+@instruction
+def store_lanes(_: Any, array: Any, start: Any, values: Any) -> Any:
+    """Write eight consecutive elements of a flat array of doubles."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = address_of(context, builder, array, args[0], args[1], _DOUBLES)
+        builder.store(args[2], address, align=8)
+
+    return types.none(array, types.int64, _lanes), generate
 
 
 @instruction

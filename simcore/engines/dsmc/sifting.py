@@ -1,0 +1,136 @@
+"""Flight in a set-up that is not bare, eight particles at a time.
+
+Those that can meet nothing are moved. The others stay where they are, and are left to `tracing`.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simcore.engines.dsmc.layout import Gas, Worker
+from simcore.engines.dsmc.pairs import vector_at
+from simcore.engines.dsmc.tracing import Course, trace_listed
+from simcore.engines.kernels.instructions import first_set
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.lanes import WIDTH, as_mask, lanes_at, mask_bits, store_lanes, where
+from simcore.engines.kernels.obstacles import clearance
+from simcore.engines.kernels.vectors import dot, plus
+from simcore.model.state import Floats
+
+_ONE = np.uint64(1)
+
+
+class _Axis(NamedTuple):
+    places: Floats  # by slot
+    velocities: Floats
+    gain: float  # of velocity, in the flight
+    period: float  # 0 if it does not wrap
+    inside: tuple[float, float]  # a chord that stays within these is far enough from the faces
+    bounds: tuple[float, float]  # and one that stays out of these, from all obstacles
+
+
+@inline
+def trace_chunk(
+    gas: Gas,
+    course: Course,
+    worker: Worker,
+    begin: int,
+    size: int,
+    duration: float,
+    key: np.uint64,
+    block: int,
+) -> None:
+    """Fly so many slots from `begin`, or up to a free piston. `finish` comes last."""
+    whole = size - size % WIDTH
+    listed = _sift(gas, course, worker.listed, begin, begin + whole, duration)
+    for slot in range(begin + whole, begin + size):
+        worker.listed[listed] = slot
+        listed += not math.isnan(gas.table[0, slot])
+    for k in range(listed):
+        worker.departures[k] = -1.0
+    if listed:
+        trace_listed(gas, course, worker, listed, duration, key, block)
+
+
+@inline
+def _sift(gas: Gas, course: Course, listed: Any, begin: int, end: int, duration: float) -> int:
+    """Returns how many it has `listed`."""
+    gravity, count, deep = course.apparatus.gravity, 0, gas.axes == 3
+    sag = math.sqrt(dot(gravity, gravity)) * duration * duration / 8  # of a path, from its chord
+    x, y = _axis(gas, course, 0, duration, sag), _axis(gas, course, 1, duration, sag)
+    z = _axis(gas, course, gas.dimensions - 1, duration, sag)
+    for k in range(begin, end, WIDTH):
+        to_x, leaves, near = _chords(x, k, duration)
+        to_y, also_leaves, also_near = _chords(y, k, duration)
+        to_z, leaves, near = to_y, leaves | also_leaves, near & also_near
+        if deep:
+            to_z, also_leaves, also_near = _chords(z, k, duration)
+            leaves, near = leaves | also_leaves, near & also_near
+        traced, doubtful = mask_bits(leaves), mask_bits(leaves | near)
+        while doubtful:
+            lane = first_set(doubtful)
+            bit, listed[count] = _ONE << np.uint64(lane), k + lane
+            if traced & bit or not _is_clear(gas, course, np.uint64(k + lane), duration, sag):
+                traced, count = traced | bit, count + 1
+            doubtful ^= bit
+        staying = as_mask(traced)
+        _arrive(x, k, to_x, staying)
+        _arrive(y, k, to_y, staying)
+        if deep:
+            _arrive(z, k, to_z, staying)
+        elif gas.dimensions == 3:
+            _accelerate(z, k, staying)
+    return count
+
+
+@inline
+def _axis(gas: Gas, course: Course, axis: int, duration: float, sag: float) -> _Axis:
+    face, wraps = course.apparatus.high_faces[axis], course.wraps[axis]
+    travel = (abs(face.velocity) + 0.5 * abs(face.acceleration) * duration) * duration
+    return _Axis(
+        gas.table[axis],
+        gas.table[gas.axes + axis],
+        course.apparatus.gravity[axis] * duration,
+        face.position if wraps else 0.0,
+        (-np.inf, np.inf) if wraps else (sag, face.position - travel - sag),
+        (course.bounds[axis, 0] - sag, course.bounds[axis, 1] + sag),
+    )
+
+
+@inline
+def _chords(axis: _Axis, k: int, duration: float) -> tuple[Any, Any, Any]:
+    """Where eight end, which may leave the box, and which pass within the bounds.
+
+    The NaN of a particle that has left fails every test.
+    """
+    start = lanes_at(axis.places, k)
+    end = start + duration * (lanes_at(axis.velocities, k) + 0.5 * axis.gain)
+    low, high = where(start < end, start, end), where(start > end, start, end)
+    leaves = (low <= axis.inside[0]) | (axis.inside[1] <= high)
+    return end, leaves, (axis.bounds[0] <= high) & (low <= axis.bounds[1])
+
+
+@inline
+def _is_clear(gas: Gas, course: Course, at: np.uint64, duration: float, sag: float) -> bool:
+    """Whether a flight is too short to reach any obstacle."""
+    velocity = vector_at(gas, gas.axes, gas.axes, at)
+    mean = plus(velocity, course.apparatus.gravity, 0.5 * duration)
+    room = clearance(course.apparatus.obstacles, vector_at(gas, 0, gas.axes, at)) - sag
+    return room > 0.0 and dot(mean, mean) * duration * duration < room * room
+
+
+@inline
+def _arrive(axis: _Axis, k: int, end: Any, staying: Any) -> None:
+    if axis.period:
+        end = end - axis.period * np.floor(end * (1.0 / axis.period))
+        end = where(end < 0.0, 0.0, where(end > axis.period, axis.period, end))
+    store_lanes(axis.places, k, where(staying, lanes_at(axis.places, k), end))
+    _accelerate(axis, k, staying)
+
+
+@inline
+def _accelerate(axis: _Axis, k: int, staying: Any) -> None:
+    if axis.gain:
+        gains = where(staying, 0.0, axis.gain)
+        store_lanes(axis.velocities, k, lanes_at(axis.velocities, k) + gains)
