@@ -195,6 +195,41 @@ def lanes_at(_: Any, array: Any, start: Any) -> Any:
 
 
 @instruction
+def lanes_or(_: Any, array: Any, start: Any, missing: Any) -> Any:
+    """As `lanes_at`, with the number `missing` in place of what lies past the end."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        size = context.make_array(array)(context, builder, args[0]).nitems
+        there = _first(context, builder, builder.sub(size, args[1]))
+        address = address_of(context, builder, array, args[0], args[1], _DOUBLES)
+        others = _widen(context, builder, args[2], types.float64)
+        return call(builder, "llvm.masked.load.v8f64.p0", _DOUBLES, address, _INT(8), there, others)
+
+    return _lanes(array, types.int64, types.float64), generate
+
+
+@instruction
+def transposed(_: Any, rows: Any) -> Any:
+    """Of a tuple of eight Lanes."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        found = [builder.extract_value(args[0], k) for k in range(WIDTH)]
+        for bit in (1, 2, 4):  # swap that bit of the row's number with that of the lane's
+            found = [
+                _shuffle(
+                    builder,
+                    found[row & ~bit],
+                    found[row | bit],
+                    [lane & ~bit | row & bit | WIDTH * bool(lane & bit) for lane in range(WIDTH)],
+                )
+                for row in range(WIDTH)
+            ]
+        return context.make_tuple(builder, rows, found)
+
+    return rows(rows), generate
+
+
+@instruction
 def keep_eight(_: Any, array: Any, start: Any, mask: Any, to: Any) -> Any:
     """Of eight elements from `start`, write those in `mask` from `to` on. It spoils eight there."""
 
@@ -224,15 +259,15 @@ def keep_eight(_: Any, array: Any, start: Any, mask: Any, to: Any) -> Any:
     return types.none(array, types.int64, _mask, types.int64), generate
 
 
+def _first(context: Any, builder: Any, count: Any) -> Any:
+    numbers = _DOUBLES([float(lane) for lane in range(WIDTH)])
+    return builder.fcmp_ordered("<", numbers, _widen(context, builder, count, types.int64))
+
+
 @instruction
 def first_lanes(_: Any, count: Any) -> Any:
     """A mask of the first `count` lanes."""
-
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        numbers = _DOUBLES([float(lane) for lane in range(WIDTH)])
-        return builder.fcmp_ordered("<", numbers, _widen(context, builder, args[0], types.int64))
-
-    return _mask(types.int64), generate
+    return _mask(types.int64), lambda context, builder, _, args: _first(context, builder, args[0])
 
 
 @instruction

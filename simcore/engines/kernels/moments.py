@@ -1,11 +1,12 @@
 """Sums of the powers of the velocity over the cells of a grid, from which all fields follow."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.lanes import WIDTH, lanes_at, lanes_or, spread, store_lanes, transposed
 from simcore.engines.kernels.vectors import Vector
 from simcore.model.state import Floats
 
@@ -61,29 +62,36 @@ def add_moments(
         for k in range(len(x)):
             found[k] = number = bin_of(bins, x[k], y[k], z[k])
             wanted |= (number >= first) & (number < end)
-        for k in range(len(x) if wanted else 0):
-            if first <= found[k] < end:
-                _add(gas, np.uint64(begin + k), sums[np.uint64(found[k])])
+        for k in range(0, len(x) if wanted else 0, WIDTH):
+            low, high = _powers(gas, begin + k)
+            for lane in range(WIDTH):
+                if k + lane < len(x) and first <= found[k + lane] < end:
+                    at, number = np.uint64(begin + k + lane), np.uint64(found[k + lane])
+                    own = sums[
+                        number, np.uint64(np.int64(gas.species[at]) if len(gas.species) else 0)
+                    ]
+                    store_lanes(own, 0, lanes_at(own, 0) + low[lane])
+                    store_lanes(own, WIDTH, lanes_at(own, WIDTH) + high[lane])
+                    if len(gas.spins):
+                        _add_spin(gas, at, own)
 
 
 @inline
-def _add(gas: Particles, at: np.uint64, sums: Floats) -> None:
-    own = sums[np.uint64(np.int64(gas.species[at]) if len(gas.species) else 0)]
-    u, v, w = gas.u[at], gas.v[at], gas.w[at] if len(gas.w) else 0.0
-    mass = gas.masses[at] if len(gas.masses) else gas.mass
-    radius = gas.radii[at] if len(gas.radii) else gas.radius
-    size = radius * radius * (radius if len(gas.w) else 1.0)
-    virial = gas.virials[at] if len(gas.virials) else 0.0
+def _powers(gas: Particles, at: int) -> tuple[Any, Any]:
+    """For each of eight particles, its first eight moments, and its next eight."""
+    u, v, w = lanes_or(gas.u, at, 0.0), lanes_or(gas.v, at, 0.0), lanes_or(gas.w, at, 0.0)
+    mass, radius = lanes_or(gas.masses, at, gas.mass), lanes_or(gas.radii, at, gas.radius)
+    size = radius * radius * (radius if len(gas.w) else spread(1.0))
     p, q, r, square = mass * u, mass * v, mass * w, u * u + v * v + w * w
-    low = 1.0, mass, size, virial, p, q, r, p * u
+    low = spread(1.0), mass, size, lanes_or(gas.virials, at, 0.0), p, q, r, p * u
     high = q * v, r * w, p * v, p * w, q * w, p * square, q * square, r * square
-    for k in range(8):
-        own[k] += low[k]
-    for k in range(8):
-        own[8 + k] += high[k]
-    if len(gas.spins):
-        spin = gas.spins[at]
-        own[SPIN] += spin
-        own[SPIN_FLUX] += spin * u
-        own[SPIN_FLUX + 1] += spin * v
-        own[SPIN_FLUX + 2] += spin * w
+    return transposed(low), transposed(high)
+
+
+@inline
+def _add_spin(gas: Particles, at: np.uint64, own: Floats) -> None:
+    spin = gas.spins[at]
+    own[SPIN] += spin
+    own[SPIN_FLUX] += spin * gas.u[at]
+    own[SPIN_FLUX + 1] += spin * gas.v[at]
+    own[SPIN_FLUX + 2] += spin * gas.w[at]
