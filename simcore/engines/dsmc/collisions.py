@@ -102,13 +102,14 @@ def collide(
                 majorant = ceiling(model, 4.0 * spread_squared(gas, index, begin, count))
                 mean = rate * math.sqrt(majorant) * crowding
             left = poisson(mean, stream) if model.poisson else int(mean + uniform(stream))
-            if left:
-                if model.subcells != 1:
-                    regroup(gas, box, model, index, worker, begin, begin + count, crowding)
-                turns, seat = worker.turns, np.uint64(waiting)
-                turns.begin[seat], turns.population[seat] = begin, count
-                turns.left[seat], turns.majorant[seat] = left, majorant
-                waiting += 1
+            if model.subcells != 1 and left:
+                regroup(gas, box, model, index, worker, begin, begin + count, crowding)
+            turns, seat = worker.turns, np.uint64(waiting)
+            turns.begin[seat], turns.population[seat] = begin, count
+            turns.left[seat], turns.majorant[seat] = left, majorant
+            waiting += left > 0  # and not a branch, which could not be predicted
+            prefetch(index.members, begin)
+            prefetch(index.members, begin + count // 2)
         while waiting == GROUP or (waiting and cell == end - 1):
             waiting = take_turns(gas, model, index, worker, waiting, tally, box, noting)
 

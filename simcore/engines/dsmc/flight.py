@@ -53,18 +53,27 @@ def fly(
 @inline
 def locate(gas: Gas, box: Box, begin: int, cells: Indices, squares: Floats) -> bool:
     """Note each particle's cell and squared speed. Returns whether any is OUTSIDE."""
-    last, moving = gas.axes - 1, gas.table[gas.axes :]  # without z, y stands in for it
+    if gas.axes == 2:  # a constant, so that the compiler drops z
+        return _locate(gas, box, 1, begin, cells, squares)
+    return _locate(gas, box, 2, begin, cells, squares)
+
+
+@inline
+def _locate(gas: Gas, box: Box, last: int, begin: int, cells: Indices, squares: Floats) -> bool:
+    moving = gas.table[gas.axes :]
     x, y, z = gas.table[0, begin:], gas.table[1, begin:], gas.table[last, begin:]
     u, v, w = moving[0, begin:], moving[1, begin:], moving[gas.dimensions - 1, begin:]
     deep = gas.dimensions - 2.0
     sides = box.sides[0], box.sides[1], box.sides[last]
-    layers = float(box.cells[0]), float(box.cells[1]), float(box.cells[last]) if last > 1 else 1.0
+    layers = float(box.cells[0]), float(box.cells[1]), float(box.cells[last])
     marks = np.int32(0)
     for k in range(len(cells)):
         number = slab(x[k], sides[0], layers[0]) * layers[1] + slab(y[k], sides[1], layers[1])
-        number = number * layers[2] + slab(z[k], sides[2], layers[2])
-        inside = (x[k] <= sides[0]) & (y[k] <= sides[1]) & (z[k] <= sides[2])  # which NaN is not
-        cells[k] = np.int32(number if inside & (min(x[k], y[k], z[k]) >= 0.0) else -1.0)
+        inside, least = (x[k] <= sides[0]) & (y[k] <= sides[1]), min(x[k], y[k])  # NaN is outside
+        if last == 2:
+            number = number * layers[2] + slab(z[k], sides[2], layers[2])
+            inside, least = inside & (z[k] <= sides[2]), min(least, z[k])
+        cells[k] = np.int32(number if inside & (least >= 0.0) else -1.0)
         squares[k] = u[k] * u[k] + v[k] * v[k] + deep * w[k] * w[k]
         marks = np.int32(marks | np.int32(cells[k]))
     return bool(marks < 0)

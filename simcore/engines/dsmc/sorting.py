@@ -133,6 +133,7 @@ def list_members(index: Index, worker: Worker, begin: int, end: int) -> None:
         for k in range(0, whole, 4):  # loads first: see `eight_at`
             a, b = place_of(census, cells, ranks, k), place_of(census, cells, ranks, k + 1)
             c, d = place_of(census, cells, ranks, k + 2), place_of(census, cells, ranks, k + 3)
+            prefetch(index.members, a + np.uint64(64))
             index.members[a], index.members[b] = first + k, first + k + 1
             index.members[c], index.members[d] = first + k + 2, first + k + 3
         for k in range(whole, len(cells)):
