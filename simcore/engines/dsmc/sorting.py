@@ -89,9 +89,8 @@ def enrol_chunk(
         eight = eight_at(cells, k)
         for lane in range(8):
             ranks[k + lane] = enrol(census[eight[lane]], squares[k + lane])
-        if (
-            count >= FETCH_FROM and k // 64 < gas.axes + gas.dimensions
-        ):  # meanwhile the next chunk loads, row by row
+        # Meanwhile the next chunk loads, row by row.
+        if count >= FETCH_FROM and k // 64 < gas.axes + gas.dimensions:
             for line in range(0, 64, 8):
                 prefetch(gas.table, k // 64 * count + begin + CHUNK + k % 64 * 8 + line)
     for k in range(whole, len(cells)):
