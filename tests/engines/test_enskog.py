@@ -53,6 +53,21 @@ def test_threads_change_no_bit():
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])
+def test_batches_of_candidates_give_what_one_at_a_time_does(dimensions):
+    class OneByOne(simcore.Enskog):
+        def _dense(self):
+            dense = super()._dense()
+            return dense._replace(aims=dense.aims[:, :1].copy())
+
+    gas = simcore.gas(500, 0.3, dimensions=dimensions)
+    batched, single = simcore.Enskog(gas), OneByOne(gas)
+    batched.advance(5.0)
+    single.advance(5.0)
+    assert single.collisions > 1000
+    assert batched.state == single.state
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
 def test_energy_and_momentum_are_accounted_for(dimensions):
     gas, gravity = simcore.gas(900, 0.25, dimensions=dimensions), [0.02, -0.1, 0][:dimensions]
     sim = simcore.Enskog(gas, gravity=gravity, restitution=0.9, walls={"y_low": simcore.Wall(2)})

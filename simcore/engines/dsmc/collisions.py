@@ -36,7 +36,7 @@ from simcore.engines.dsmc.layout import (
     species_at,
 )
 from simcore.engines.dsmc.molecules import CEILING_SHIFT
-from simcore.engines.dsmc.pairs import accelerate, difference, masses, poisson
+from simcore.engines.dsmc.pairs import accelerate, difference, fetch_vector, masses, poisson
 from simcore.engines.dsmc.rooms import Rooms
 from simcore.engines.dsmc.rotation import exchange
 from simcore.engines.dsmc.sampling import note_meetings
@@ -91,7 +91,7 @@ def collide(
         count = signed(index.start[np.uint64(cell + 1)]) - begin
         if len(index.members) >= STREAM_FROM:
             for slot in range(begin + lead, begin + lead + count, 8):
-                fetch_velocity(gas, slot)
+                fetch_vector(gas, gas.axes, gas.dimensions, slot)
         if count > 1:
             # No pair is faster than twice the cell's fastest particle.
             top_squared = 4.0 * round_up(index.census[0, np.uint64(cell)].fastest)
@@ -231,8 +231,8 @@ def find_sweeps(gas: Gas, model: Model, index: Index, pairs: Pairs, drawn: int) 
         pairs.i[k] = i = index.members[pairs.i[k]]
         pairs.j[k] = j = index.members[pairs.j[k]]
         if len(index.members) >= FETCH_FROM:
-            fetch_velocity(gas, i)
-            fetch_velocity(gas, j)
+            fetch_vector(gas, gas.axes, gas.dimensions, i)
+            fetch_vector(gas, gas.axes, gas.dimensions, j)
     soft, energies, powers = len(model.ceilings) > 0, pairs.turned[0], pairs.turned[1]
     for k in range(drawn):
         i, j = pairs.i[k], pairs.j[k]
@@ -248,13 +248,6 @@ def find_sweeps(gas: Gas, model: Model, index: Index, pairs: Pairs, drawn: int) 
         pairs.sweep[k] = sweep
     for k in range((drawn + WIDTH - 1) // WIDTH * WIDTH if soft else 0):
         pairs.sweep[k] *= power(energies[k], powers[k])
-
-
-@inline
-def fetch_velocity(gas: Gas, slot: int) -> None:
-    """Start to load it."""
-    for axis in (0, 1, gas.dimensions - 1):
-        prefetch(gas.table, (gas.axes + axis) * gas.table.shape[1] + slot)
 
 
 @inline

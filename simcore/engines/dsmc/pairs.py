@@ -10,6 +10,7 @@ from simcore.engines.dsmc.layout import (
     Gas,
     Stream,
 )
+from simcore.engines.kernels.instructions import prefetch
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.random import uniform
 from simcore.engines.kernels.vectors import Vector
@@ -65,3 +66,10 @@ def accelerate(gas: Gas, slot: np.uint32, change: Vector, factor: float) -> None
 @inline
 def vector_at(gas: Gas, row: int, rows: int, at: Any) -> Vector:
     return gas.table[row, at], gas.table[row + 1, at], gas.table[row + 2, at] if rows == 3 else 0.0
+
+
+@inline
+def fetch_vector(gas: Gas, row: int, rows: int, slot: Any) -> None:
+    """Start to load it."""
+    for axis in (0, 1, rows - 1):
+        prefetch(gas.table, (row + axis) * gas.table.shape[1] + slot)

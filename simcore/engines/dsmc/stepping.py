@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from simcore.engines.dsmc.collisions import collide
-from simcore.engines.dsmc.dense import Dense, collide_strips, survey_density
+from simcore.engines.dsmc.contacts import collide_strips
+from simcore.engines.dsmc.dense import Dense, survey_density
 from simcore.engines.dsmc.layout import (
     CENSUS,
     CHUNK,

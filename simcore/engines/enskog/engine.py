@@ -8,8 +8,9 @@ import numpy as np
 
 from simcore.engines import require_able
 from simcore.engines.dsmc import options, resolution
-from simcore.engines.dsmc.dense import MAPS, Dense
+from simcore.engines.dsmc.dense import AIM, MAPS, Dense
 from simcore.engines.dsmc.engine import DSMC
+from simcore.engines.dsmc.layout import GROUP
 from simcore.engines.dsmc.sampling import APART
 from simcore.engines.dsmc.sizing import outline_of
 from simcore.engines.enskog import spec
@@ -112,6 +113,7 @@ class Enskog(DSMC):
             strips=layers * box.cells[axis + 1 :].prod(),
             maps=np.zeros((MAPS, box.cells.prod())),
             fastest=np.zeros(1),
+            aims=np.zeros((len(layers) - 1, GROUP), AIM),
             transfers=self._transfers,
         )
 
