@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from simcore import limits
 from simcore.errors import RecipeError
-from simcore.initial.recipe import plan_gas
+from simcore.initial.planning import plan_gas
+from simcore.initial.recipe import moment_gain
 from simcore.model.geometry import ball_volume
 from simcore.model.obstacles import Obstacle
 from simcore.theory.molecules import mean_free_path
@@ -41,11 +42,7 @@ def _reservoirs_density(point: Point) -> float | None:
 def packing_of(point: Point, density: float) -> float:
     """The packing fraction of the real gas."""
     volumes = (it.share * ball_volume(it.radius, point.dimensions) for it in point.molecules())
-    return (
-        density
-        * math.fsum(volumes)
-        * (1 + math.comb(point.dimensions, 2) * point.polydispersity**2)
-    )
+    return density * math.fsum(volumes) * moment_gain(point.polydispersity, 2, point.dimensions)
 
 
 def require_gas(point: Point, key: str, packing: float) -> float:

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from simcore.initial.clearing import scattered
-from simcore.initial.recipe import Recipe, cannot_fit, plan_gas
+from simcore.initial.fitting import cannot_fit
+from simcore.initial.planning import plan_gas
+from simcore.initial.recipe import Recipe
 from simcore.initial.velocities import draw_velocities
 from simcore.model.obstacles import Obstacle
 from simcore.model.state import Floats, State

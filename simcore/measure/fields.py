@@ -25,7 +25,7 @@ from simcore.engines.kernels.moments import (
 from simcore.measure.journal import Values
 from simcore.model.geometry import AXES, ball_volume
 from simcore.model.setup import Setup
-from simcore.model.state import Floats, State
+from simcore.model.state import Floats, State, species_numbers
 from simcore.theory.scales import Scales
 
 # After the moments: the collisions per unit time, and the sum of their partners' distances.
@@ -69,9 +69,7 @@ class Grid:
 
     def sums_of(self, state: State, virials: Floats) -> Floats:
         """One sample, taken outside an engine's kernels."""
-        species, none = np.zeros(len(state)), np.zeros(0)
-        for number, name in enumerate(self.names):
-            species[state.species == name] = number
+        species, none = species_numbers(state, self.names).astype(float), np.zeros(0)
         vectors = (
             [*np.array(each.T, order="C"), none][:3] for each in (state.positions, state.velocities)
         )

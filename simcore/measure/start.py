@@ -16,7 +16,8 @@ from typing_extensions import TypedDict
 
 from simcore import initial, limits
 from simcore.errors import RecipeError
-from simcore.initial.recipe import Recipe, plan_gas
+from simcore.initial.planning import plan_gas
+from simcore.initial.recipe import Recipe
 from simcore.model.magnitudes import require_representable
 from simcore.model.obstacles import obstacles_from_json
 from simcore.model.revisions import Standing

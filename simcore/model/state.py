@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -146,6 +147,14 @@ def sum_of_squares(vectors: Floats) -> Floats:
     for component in vectors.T[1:]:
         total += component**2
     return total
+
+
+def species_numbers(state: State, names: Sequence[str]) -> NDArray[np.int64]:
+    """The place of each particle's species among `names`; 0 if it is not there."""
+    numbers = np.zeros(len(state), np.int64)
+    for number, name in enumerate(names):
+        numbers[state.species == name] = number
+    return numbers
 
 
 def describe_row(index: int) -> str:

@@ -9,7 +9,7 @@ from scipy import stats
 from simcore import gas
 from simcore.errors import RecipeError
 from simcore.initial import point_gas
-from simcore.initial.recipe import plan_gas
+from simcore.initial.planning import plan_gas
 
 BINARY = {"big": {"radius": 0.7, "mass": 5}, "small": {}}
 EXTREME = {"small": {"radius": 0.05, "share": 100}, "big": {"radius": 1, "mass": 400}}

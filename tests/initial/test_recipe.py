@@ -6,12 +6,12 @@ import sys
 import pytest
 
 from simcore.errors import RecipeError
-from simcore.initial.recipe import plan_gas
+from simcore.initial.planning import plan_gas
 
 
 def test_planning_needs_no_numpy():
     code = (
-        "import sys, simcore.initial.recipe as r; r.plan_gas(9); sys.exit('numpy' in sys.modules)"
+        "import sys, simcore.initial.planning as r; r.plan_gas(9); sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

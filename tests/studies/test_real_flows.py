@@ -117,6 +117,19 @@ def test_free_molecular_drag(run_study, name):
         row["heat_body"], rel=0.01
     )
     assert " N" in study.about["answer"][0]
+    assert ("with its mirror image" in study.about["answer"][0]) == (
+        " of a " in name or "half" in name
+    )
+
+
+def test_a_force_across_the_drag_and_the_lift_is_no_sign_of_a_mirror(run_study):
+    """A stream that is skew to a plate drags it along z too."""
+    keys, shape, _ = BODIES["plate"]
+    keys = keys | {"stream": {"x": SPEED, "z": SPEED}}
+    study = run_study(**FREE | keys, obstacles={"body": shape | DIFFUSE}, duration=0.02, bins=4)
+    row = study.summary.iloc[0]
+    assert row["drag_body"] < 0.98 * math.hypot(row["force_body_x"], row["force_body_z"])
+    assert study.about["answer"][0].lower().startswith("the body body has a drag")
 
 
 @pytest.mark.slow

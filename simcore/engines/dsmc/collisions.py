@@ -51,14 +51,8 @@ from simcore.engines.dsmc.sorting import round_up
 from simcore.engines.dsmc.subcells import regroup
 from simcore.engines.kernels.instructions import prefetch, signed
 from simcore.engines.kernels.jit import inline, kernel
-from simcore.engines.kernels.lanes import (
-    WIDTH,
-    count_of,
-    first_lanes,
-    keep_eight,
-    lanes_at,
-    where,
-)
+from simcore.engines.kernels.lanes import WIDTH, count_of, first_lanes, where
+from simcore.engines.kernels.loads import keep_eight, lanes_at
 from simcore.engines.kernels.random import as_fraction, below, fill_with_bits, uniform
 from simcore.engines.kernels.vectors import dot, plus
 from simcore.model.state import Floats

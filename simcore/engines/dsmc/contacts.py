@@ -43,7 +43,7 @@ from simcore.engines.dsmc.team import meet
 from simcore.engines.kernels.fluxes import add_transfer
 from simcore.engines.kernels.instructions import first_set, prefetch, signed
 from simcore.engines.kernels.jit import inline, kernel
-from simcore.engines.kernels.lanes import matches
+from simcore.engines.kernels.loads import matches
 from simcore.engines.kernels.random import as_fraction, below, random_bits, uniform
 from simcore.engines.kernels.vectors import Vector, dot, plus
 

@@ -10,7 +10,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from time import perf_counter
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +22,9 @@ from simcore.engines.dsmc.dense import Dense
 from simcore.engines.dsmc.flight import coast
 from simcore.engines.dsmc.interrupts import uninterrupted
 from simcore.engines.dsmc.layout import Gas
+from simcore.engines.dsmc.readings import Diagnostics, diagnostics_of, state_of, taken_sums
 from simcore.engines.dsmc.rooms import new_rooms
-from simcore.engines.dsmc.sampling import APART, FINENESS, MET, Sampling
+from simcore.engines.dsmc.sampling import Sampling
 from simcore.engines.dsmc.stepping import Leg, Stepper, fly_all, step_keys
 from simcore.engines.dsmc.team import new_arrivals
 from simcore.engines.dsmc.tracing import ENTERED, Course, admit
@@ -44,16 +44,6 @@ SECONDS_PER_LEG = 0.25  # between chances for Ctrl-C
 CLOCK_ROUND_OFF = 1e-14  # relative; such as that of a duration computed as k * time_step
 _CLOCK = ("steps", "pauses", "departure", "sampled_from")  # in a checkpoint
 SPARE = 1.2  # slots per particle, when an open box has outgrown its table
-
-
-class Diagnostics(NamedTuple):
-    """Totals so far, in simulated collisions. The last two need `pair_diagnostics=True`."""
-
-    candidates: int
-    accepted: int
-    majorant_overruns: int  # pairs that an earlier collision had sped past their cell's bound
-    repeated_pairs: int | None  # collisions of two particles that had last met each other
-    mean_partner_distance: float | None  # NaN until the first collision
 
 
 class DSMC(Engine):
@@ -316,23 +306,9 @@ class DSMC(Engine):
         return rows
 
     def _state(self) -> State:
-        (gas, box), rows = (self._world.gas, self._world.box), self._rows()
+        box = self._world.box
         sides = self._apparatus_now().high_faces["position"] if self._course else box.sides
-        positions = np.empty((len(rows), gas.dimensions))
-        positions[:, : gas.axes], positions[:, gas.axes :] = rows[:, : gas.axes], sides[-1] / 2
-        state = State.unchecked(
-            positions=positions,
-            velocities=rows[:, gas.axes : gas.axes + gas.dimensions].copy(),
-            radius=rows[:, layout.RADIUS].copy() if gas.mixed else gas.radius,
-            mass=rows[:, layout.MASS].copy() if gas.mixed else gas.mass,
-            box=sides.copy(),
-            periodic=box.periodic,
-        )
-        names = np.array([each.name for each in self._world.species])
-        if self._setup.reservoirs and any(names):
-            state.species = names[(rows[:, gas.species_row] * (len(names) > 1)).astype(int)]
-            state.species.flags.writeable = False
-        return state
+        return state_of(self._world, self._rows(), sides, named=bool(self._setup.reservoirs))
 
     @property
     def rotational_energy(self) -> Floats:
@@ -361,16 +337,8 @@ class DSMC(Engine):
         `moments` and `notes` are sums over samples. `meetings` has the collisions per unit time and
         their partners' distances, summed likewise. `loads` is what the patches got in `elapsed`.
         """
-        survey, box = self._world.survey, self._world.box
-        sums = {name: values.astype(float) for name, values in survey.sums.items()}
-        sums["loads"] = sums["loads"].sum(axis=0)
-        sums["meetings"][:, MET] /= self.time_step
-        sums["meetings"][:, APART] *= box.sides[0] / (box.cells[0] * FINENESS * self.time_step)
-        sums["elapsed"] = np.array((self._steps - self._sampled_from) * self.time_step)
-        for values in survey.sums.values():
-            values[...] = 0
-        self._sampled_from = self._steps
-        return sums
+        steps, self._sampled_from = self._steps - self._sampled_from, self._steps
+        return taken_sums(self._world, steps)
 
     def profiles(self, axis: int | str, bins: int) -> Profiles:
         """Density, velocity and temperature now, in `bins` slabs. Add samples with `+`."""
@@ -396,13 +364,7 @@ class DSMC(Engine):
     @property
     def diagnostics(self) -> Diagnostics:
         """How the choice of pairs has gone so far."""
-        totals = self._world.tallies.pair_totals.sum(axis=0).tolist()
-        accepted, repeats, distance = int(totals[layout.ACCEPTED]), None, None
-        if len(self._world.gas.labels) > layout.LAST_PARTNER:
-            repeats = int(totals[layout.REPEATS])
-            distance = totals[layout.DISTANCE] / accepted if accepted else math.nan
-        candidates, overruns = int(totals[layout.CANDIDATES]), int(totals[layout.OVERRUNS])
-        return Diagnostics(candidates, accepted, overruns, repeats, distance)
+        return diagnostics_of(self._world)
 
     def _reverse(self) -> None:
         with uninterrupted():

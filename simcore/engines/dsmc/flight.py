@@ -5,7 +5,8 @@ import numpy as np
 from simcore.engines.dsmc.boundaries import rebound, wrap
 from simcore.engines.dsmc.layout import CHUNK, MASS, OUTSIDE, Box, Gas, Indices, Worker, branch
 from simcore.engines.kernels.jit import inline, kernel
-from simcore.engines.kernels.lanes import WIDTH, lanes_at, spread, total, where
+from simcore.engines.kernels.lanes import WIDTH, spread, total, where
+from simcore.engines.kernels.loads import lanes_at
 from simcore.engines.kernels.walls import TEMPERATURE
 from simcore.model.state import Floats
 

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from simcore.engines.dsmc.resolution import MAX_SUBCELLS
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.lanes import WIDTH, aligned_zeros
+from simcore.engines.kernels.lanes import WIDTH
+from simcore.engines.kernels.loads import aligned_zeros
 from simcore.engines.kernels.random import GOLDEN_GAMMA, scramble
 from simcore.model.state import Floats
 

@@ -13,7 +13,8 @@ from simcore.engines.dsmc.pairs import vector_at
 from simcore.engines.dsmc.tracing import Course, trace_listed
 from simcore.engines.kernels.instructions import first_set
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.lanes import WIDTH, as_mask, lanes_at, mask_bits, store_lanes, where
+from simcore.engines.kernels.lanes import WIDTH, as_mask, mask_bits, where
+from simcore.engines.kernels.loads import lanes_at, store_lanes
 from simcore.engines.kernels.obstacles import clearance
 from simcore.engines.kernels.vectors import dot, plus
 from simcore.model.state import Floats
@@ -43,7 +44,11 @@ def trace_chunk(
 ) -> None:
     """Fly so many slots from `begin`, or up to a free piston. `finish` comes last."""
     whole = size - size % WIDTH
-    listed = _sift(gas, course, worker.listed, begin, begin + whole, duration)
+    gravity = course.apparatus.gravity
+    if dot(gravity, gravity) or course.pistons:  # with a constant, the compiler drops much
+        listed = _sift(gas, course, worker.listed, begin, begin + whole, duration, True)
+    else:
+        listed = _sift(gas, course, worker.listed, begin, begin + whole, duration, False)
     for slot in range(begin + whole, begin + size):
         worker.listed[listed] = slot
         listed += not math.isnan(gas.table[0, slot])
@@ -54,20 +59,25 @@ def trace_chunk(
 
 
 @inline
-def _sift(gas: Gas, course: Course, listed: Any, begin: int, end: int, duration: float) -> int:
-    """Returns how many it has `listed`."""
+def _sift(
+    gas: Gas, course: Course, listed: Any, begin: int, end: int, duration: float, curved: bool
+) -> int:
+    """Returns how many it has `listed`. Paths are `curved` if seen so from any face."""
     gravity, count, deep = course.apparatus.gravity, 0, gas.axes == 3
     sag = math.sqrt(dot(gravity, gravity)) * duration * duration / 8  # of a path, from its chord
     x, y = _axis(gas, course, 0, duration, sag), _axis(gas, course, 1, duration, sag)
     z = _axis(gas, course, gas.dimensions - 1, duration, sag)
     for k in range(begin, end, WIDTH):
-        to_x, leaves, near = _chords(x, k, duration)
-        to_y, also_leaves, also_near = _chords(y, k, duration)
-        to_z, leaves, near = to_y, leaves | also_leaves, near & also_near
+        to_x, leaves = _chords(x, k, duration, curved)
+        to_y, also = _chords(y, k, duration, curved)
+        to_z, leaves = to_y, leaves | also
         if deep:
-            to_z, also_leaves, also_near = _chords(z, k, duration)
-            leaves, near = leaves | also_leaves, near & also_near
-        traced, doubtful = mask_bits(leaves), mask_bits(leaves | near)
+            to_z, also = _chords(z, k, duration, curved)
+            leaves = leaves | also
+        traced, near = mask_bits(leaves), _near(x, k, to_x)
+        if near:
+            near &= _near(y, k, to_y) & (_near(z, k, to_z) if deep else near)
+        doubtful = traced | near
         while doubtful:
             lane = first_set(doubtful)
             bit, listed[count] = _ONE << np.uint64(lane), k + lane
@@ -79,8 +89,11 @@ def _sift(gas: Gas, course: Course, listed: Any, begin: int, end: int, duration:
         _arrive(y, k, to_y, staying)
         if deep:
             _arrive(z, k, to_z, staying)
-        elif gas.dimensions == 3:
-            _accelerate(z, k, staying)
+        if curved:
+            _accelerate(x, k, staying)
+            _accelerate(y, k, staying)
+            if gas.dimensions == 3:
+                _accelerate(z, k, staying)
     return count
 
 
@@ -99,16 +112,24 @@ def _axis(gas: Gas, course: Course, axis: int, duration: float, sag: float) -> _
 
 
 @inline
-def _chords(axis: _Axis, k: int, duration: float) -> tuple[Any, Any, Any]:
-    """Where eight end, which may leave the box, and which pass within the bounds.
+def _chords(axis: _Axis, k: int, duration: float, curved: bool) -> tuple[Any, Any]:
+    """Where eight end, and which may leave the box. The NaN of one that has left fails any test."""
+    start, velocity = lanes_at(axis.places, k), lanes_at(axis.velocities, k)
+    end = start + duration * (velocity + 0.5 * axis.gain if curved else velocity)
+    low, high = _ordered(start, end) if curved else (end, end)
+    return end, (low <= axis.inside[0]) | (axis.inside[1] <= high)
 
-    The NaN of a particle that has left fails every test.
-    """
-    start = lanes_at(axis.places, k)
-    end = start + duration * (lanes_at(axis.velocities, k) + 0.5 * axis.gain)
-    low, high = where(start < end, start, end), where(start > end, start, end)
-    leaves = (low <= axis.inside[0]) | (axis.inside[1] <= high)
-    return end, leaves, (axis.bounds[0] <= high) & (low <= axis.bounds[1])
+
+@inline
+def _near(axis: _Axis, k: int, end: Any) -> np.uint64:
+    """The bits of those that pass within the bounds."""
+    low, high = _ordered(lanes_at(axis.places, k), end)
+    return np.uint64(mask_bits((axis.bounds[0] <= high) & (low <= axis.bounds[1])))
+
+
+@inline
+def _ordered(one: Any, other: Any) -> tuple[Any, Any]:
+    return where(one < other, one, other), where(one > other, one, other)
 
 
 @inline
@@ -126,7 +147,6 @@ def _arrive(axis: _Axis, k: int, end: Any, staying: Any) -> None:
         end = end - axis.period * np.floor(end * (1.0 / axis.period))
         end = where(end < 0.0, 0.0, where(end > axis.period, axis.period, end))
     store_lanes(axis.places, k, where(staying, lanes_at(axis.places, k), end))
-    _accelerate(axis, k, staying)
 
 
 @inline

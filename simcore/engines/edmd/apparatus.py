@@ -9,7 +9,8 @@ from simcore.engines.edmd.cells import FACE, FACE_CODE, NORMAL, PITCH, WALL, Gri
 from simcore.engines.edmd.records import Box, Gas, Tallies, motion_of, set_path, value_of
 from simcore.engines.kernels.apparatus import Apparatus, just_collided
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.lanes import by_axis, lanes_at, smallest, spread, where
+from simcore.engines.kernels.lanes import by_axis, smallest, spread, where
+from simcore.engines.kernels.loads import lanes_at
 from simcore.engines.kernels.surfaces import NO_TARGET, is_free_piston, next_target, strike
 from simcore.engines.kernels.vectors import flown, plus
 

@@ -21,13 +21,13 @@ from simcore.engines.edmd.layout import (
 )
 from simcore.engines.edmd.neighbours import Neighbours, fill_lists, new_anchors
 from simcore.engines.edmd.prefetching import worth_prefetching
-from simcore.engines.edmd.records import COLLISION, LEDGER, PLAN, Gas, Tallies, read_out
+from simcore.engines.edmd.records import COLLISION, read_out
+from simcore.engines.edmd.storing import LOG_LENGTH, empty_gas, new_tallies, restored, stored
 from simcore.engines.kernels.apparatus import Apparatus, carry_faces
 from simcore.engines.kernels.calendar import new_calendar
-from simcore.engines.kernels.lanes import WIDTH, aligned_zeros
+from simcore.engines.kernels.lanes import WIDTH
 from simcore.engines.kernels.legality import displaced, require_legal
 from simcore.engines.kernels.obstacles import triple
-from simcore.engines.kernels.random import new_stream
 from simcore.engines.kernels.walls import wall_table
 from simcore.engines.spec import require_bare
 from simcore.errors import JammedError
@@ -37,24 +37,6 @@ from simcore.model.surfaces import Face
 from simcore.storage.checkpoints import Snapshot
 
 _EVENTS_PER_CALL = 400_000  # a fraction of a second, after which Python can see Ctrl-C
-_LOG_LENGTH = 65_536
-# The names under which a checkpoint holds the fields of the plans and of the ledger.
-_STORED_PLANS = {
-    "particle": "label",
-    "next_partner": "partner",
-    "predicted_at": "planned",
-    "deflected_at": "deflected",
-    "cell": "cell",
-    "cells_covered": "reach",
-}
-_STORED_LEDGER = {
-    "last_event": "now",
-    "epoch": "epoch",
-    "epoch_remainder": "epoch_remainder",
-    "virial": "virial",
-    "collisions": "collisions",
-    "events": "events",
-}
 
 
 class EDMD(Engine):
@@ -96,16 +78,9 @@ class EDMD(Engine):
         count, dimensions = self._shape
         self._sides, self._periodic = np.array(state.box), np.array(state.periodic)
         self._walls = wall_table(self._setup, dimensions)
-        self._tallies = Tallies(
-            ledger=np.zeros(1, LEDGER),
-            wall_momentum=np.zeros((dimensions, 2, dimensions)),
-            wall_energy=np.zeros((dimensions, 2)),
-            crossings=np.zeros((count, dimensions), np.int32),
-            log=np.zeros(0, COLLISION),
-            stream=new_stream(seed),
-        )
+        self._tallies = new_tallies(count, dimensions, seed)
         self._logged: list[NDArray[Any]] = []
-        self._gas = _empty_gas(count, dimensions, state.radius, state.mass)
+        self._gas = empty_gas(count, dimensions, state.radius, state.mass)
         self._origins[:], self._velocities[:] = state.positions, state.velocities
         self._gas.plans["label"] = np.arange(count)
         self._stride = 2 * WIDTH
@@ -202,7 +177,7 @@ class EDMD(Engine):
     def record_collisions(self) -> None:
         """List every pair collision from now on, for `take_collisions`."""
         if not len(self._tallies.log):
-            self._tallies = self._tallies._replace(log=np.zeros(_LOG_LENGTH, COLLISION))
+            self._tallies = self._tallies._replace(log=np.zeros(LOG_LENGTH, COLLISION))
 
     def take_collisions(self) -> dict[str, NDArray[Any]]:
         """The time, the two particles and the closing speed of each collision since last asked."""
@@ -256,7 +231,7 @@ class EDMD(Engine):
             self._rebuild_after = min(2 * self._rebuild_after, ceiling)
             self._move_epoch(ledger["now"])
             self._rebuild()
-        if ledger["logged"] == _LOG_LENGTH:
+        if ledger["logged"] == LOG_LENGTH:
             self._logged = [*self._logged, self._tallies.log.copy()]
             ledger["logged"] = 0
         first, start = int(ledger["events"]), self._last_event
@@ -278,7 +253,7 @@ class EDMD(Engine):
     def _require_progress(self, taken: int, elapsed: float) -> None:
         """A long burst of events, each moving nothing by more than round-off, is a wedged row."""
         round_off = taken * 2.0**-52 * self._sides.max()
-        if taken < _LOG_LENGTH or elapsed * np.abs(self._velocities[0]).max() > round_off:
+        if taken < LOG_LENGTH or elapsed * np.abs(self._velocities[0]).max() > round_off:
             return
         if elapsed * np.abs(self._velocities).max() <= round_off:
             plans = self._gas.plans
@@ -374,24 +349,14 @@ class EDMD(Engine):
                 self._most_neighbours += WIDTH
 
     def _snapshot(self) -> Snapshot:
-        gas, tallies = self._gas, self._tallies
-        return {
+        return stored(self._gas, self._tallies) | {
             "box": self._sides,
             "periodic": self._periodic,
             "origins": self._origins,
             "velocities": self._velocities,
-            "radius": gas.radius,
-            "mass": gas.mass,
-            **{name: gas.plans[field] for name, field in _STORED_PLANS.items()},
-            **{name: self._ledger[field].item() for name, field in _STORED_LEDGER.items()},
             "next_time": self._calendar.due[: self._shape[0]],
-            "wall_momentum": tallies.wall_momentum,
-            "wall_energy": tallies.wall_energy,
-            "crossings": tallies.crossings,
-            "stream": tallies.stream,
             "log": self._whole_log(),
             "fluxes": self._fluxes,
-            "recording": bool(len(tallies.log)),
             "grid": list(self._layout),
             "anchors": self._anchors[:, : self._shape[1]],
             "rebuild_after": self._rebuild_after,
@@ -401,36 +366,11 @@ class EDMD(Engine):
         count, dimensions = self._shape
         self._sides, self._periodic = snapshot["box"], snapshot["periodic"]
         self._walls = wall_table(self._setup, dimensions)
-        self._gas = _empty_gas(count, dimensions, snapshot["radius"], snapshot["mass"])
+        self._gas, self._tallies = restored(snapshot, count, dimensions)
         self._origins[:], self._velocities[:] = snapshot["origins"], snapshot["velocities"]
-        self._tallies = Tallies(
-            ledger=np.zeros(1, LEDGER),
-            wall_momentum=snapshot["wall_momentum"],
-            wall_energy=snapshot["wall_energy"],
-            crossings=snapshot["crossings"],
-            log=np.zeros(_LOG_LENGTH * snapshot["recording"], COLLISION),
-            stream=snapshot["stream"],
-        )
-        for name, field in _STORED_PLANS.items():
-            self._gas.plans[field] = snapshot[name]
-        for name, field in _STORED_LEDGER.items():
-            self._ledger[field] = snapshot[name]
         self._logged, self._fluxes = [snapshot["log"].astype(COLLISION)], snapshot.get("fluxes")
         self._layout, self._anchors = Layout(*snapshot["grid"]), new_anchors(snapshot["anchors"])
         self._stride, self._rebuild_after = 2 * WIDTH, snapshot["rebuild_after"]
         self._attach()
         self._calendar.due[:count] = snapshot["next_time"]
         self._fill_grid()
-
-
-def _empty_gas(count: int, dimensions: int, radius: Floats, mass: Floats) -> Gas:
-    return Gas(
-        paths=aligned_zeros((count, 4 * (dimensions - 1)), np.float64),
-        plans=aligned_zeros((count,), PLAN),
-        radius=_one_if_equal(radius),
-        mass=_one_if_equal(mass),
-    )
-
-
-def _one_if_equal(values: Floats) -> Floats:
-    return np.array(values[:1] if values.min() == values.max() else values)

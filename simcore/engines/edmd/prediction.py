@@ -27,17 +27,8 @@ from simcore.engines.kernels.apparatus import Apparatus
 from simcore.engines.kernels.calendar import Calendar, schedule
 from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.lanes import (
-    WIDTH,
-    as_lanes,
-    by_axis,
-    gather,
-    gather_columns,
-    lanes_at,
-    smallest,
-    spread,
-    where,
-)
+from simcore.engines.kernels.lanes import WIDTH, by_axis, smallest, spread, where
+from simcore.engines.kernels.loads import as_lanes, gather, gather_columns, lanes_at
 
 
 @inline

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from simcore.engines.kernels.apparatus import Apparatus
 from simcore.engines.kernels.instructions import element
 from simcore.engines.kernels.jit import inline, kernel
-from simcore.engines.kernels.lanes import store_four
+from simcore.engines.kernels.loads import store_four
 from simcore.engines.kernels.vectors import Vector, flown, plus
 from simcore.model.state import Floats
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.kernels.jit import inline, kernel
-from simcore.engines.kernels.lanes import WIDTH, lanes_at, lanes_or, spread, store_lanes, transposed
+from simcore.engines.kernels.lanes import WIDTH, spread, transposed
+from simcore.engines.kernels.loads import lanes_at, lanes_or, store_lanes
 from simcore.engines.kernels.vectors import Vector
 from simcore.model.state import Floats
 
@@ -66,14 +67,8 @@ def add_moments(
             low, high = _powers(gas, begin + k)
             for lane in range(WIDTH):
                 if k + lane < len(x) and first <= found[k + lane] < end:
-                    at, number = np.uint64(begin + k + lane), np.uint64(found[k + lane])
-                    own = sums[
-                        number, np.uint64(np.int64(gas.species[at]) if len(gas.species) else 0)
-                    ]
-                    store_lanes(own, 0, lanes_at(own, 0) + low[lane])
-                    store_lanes(own, WIDTH, lanes_at(own, WIDTH) + high[lane])
-                    if len(gas.spins):
-                        _add_spin(gas, at, own)
+                    at, own = np.uint64(begin + k + lane), sums[np.uint64(found[k + lane])]
+                    _add(gas, at, low[lane], high[lane], own)
 
 
 @inline
@@ -89,9 +84,13 @@ def _powers(gas: Particles, at: int) -> tuple[Any, Any]:
 
 
 @inline
-def _add_spin(gas: Particles, at: np.uint64, own: Floats) -> None:
-    spin = gas.spins[at]
-    own[SPIN] += spin
-    own[SPIN_FLUX] += spin * gas.u[at]
-    own[SPIN_FLUX + 1] += spin * gas.v[at]
-    own[SPIN_FLUX + 2] += spin * gas.w[at]
+def _add(gas: Particles, at: np.uint64, low: Any, high: Any, sums: Floats) -> None:
+    own = sums[np.uint64(np.int64(gas.species[at]) if len(gas.species) else 0)]
+    store_lanes(own, 0, lanes_at(own, 0) + low)
+    store_lanes(own, WIDTH, lanes_at(own, WIDTH) + high)
+    if len(gas.spins):
+        spin = gas.spins[at]
+        own[SPIN] += spin
+        own[SPIN_FLUX] += spin * gas.u[at]
+        own[SPIN_FLUX + 1] += spin * gas.v[at]
+        own[SPIN_FLUX + 2] += spin * gas.w[at] if len(gas.w) else 0.0

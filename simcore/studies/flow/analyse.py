@@ -52,14 +52,14 @@ def _load(run: RunTables[Keys], name: str, columns: list[str]) -> Estimate:
 def _coefficients(run: RunTables[Keys], loads: dict[str, Estimate]) -> dict[str, Any]:
     velocity, density = wind(run.setup)
     pressure = density * mean_mass(run.point.molecules()) * math.hypot(*velocity) ** 2 / 2
-    found = {}
-    for name, body in bodies_in(run.setup, run.scales).items():
+    bodies, found = bodies_in(run.setup, run.scales), {}
+    for name, body in bodies.items():
         force = pressure * (run.point.reference_area or body.area)
         for kind in body.directions:
             found[f"{kind}_coefficient_{name}"] = tuple(
                 it / force for it in loads[f"{kind}_{name}"]
             )
-    return with_errors(**found)
+    return with_errors(**found) | {f"mirrored_{name}": it.mirrored for name, it in bodies.items()}
 
 
 def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
@@ -77,8 +77,9 @@ def answer(study: StudyTables) -> list[str]:
                 not _clear(row, f"heat_{it}"),
             )
         )
+        bodies = [name for name in bodies if pd.notna(row[f"drag_{name}"])]
         said = [
-            *(_drag(row, name) for name in bodies if pd.notna(row[f"drag_{name}"])),
+            *(_drag(row, name) for name in bodies),
             *([] if bodies else _flows(row, _named(study, "mass_flow_"))),
             *([] if pd.notna(row.get("simulated_particles")) else [_gas(row)]),
             *(_loads(row, name, name in bodies) for name in surfaces),
@@ -112,12 +113,6 @@ def _gas(row: dict[str, Any]) -> str:
     return f"{text}."
 
 
-def _is_cut(row: dict[str, Any], name: str) -> bool:
-    force = math.hypot(*(row.get(f"force_{name}_{axis}", 0.0) for axis in AXES))
-    along = math.hypot(row[f"drag_{name}"], row[f"lift_{name}"])
-    return not math.isclose(along, force, rel_tol=0.01)
-
-
 def _drag(row: dict[str, Any], name: str) -> str:
     parts = [
         f"a {kind} of {measured_in(row, f'{kind}_{name}')} "
@@ -125,7 +120,7 @@ def _drag(row: dict[str, Any], name: str) -> str:
         for kind in ("drag", "lift")
         if kind == "drag" or _clear(row, f"lift_{name}")
     ]
-    whole = ", with its mirror image," if _is_cut(row, name) else ""
+    whole = ", with its mirror image," if row[f"mirrored_{name}"] else ""
     return f"The body {name}{whole} has {', and '.join(parts)}."
 
 
@@ -155,5 +150,5 @@ def _loads(row: dict[str, Any], name: str, has_drag: bool) -> str:
         parts.append("has no force or heat that differs from 0 by three errors")
     what = f"wall {name}" if name in FACES else f"obstacle {name}"
     if has_drag:
-        what = f"part of {name} that is in the box" if _is_cut(row, name) else f"body {name}"
+        what = f"part of {name} that is in the box" if row[f"mirrored_{name}"] else f"body {name}"
     return f"The {what} {', and '.join(parts)}." if parts else ""

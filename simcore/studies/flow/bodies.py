@@ -15,6 +15,7 @@ class Body(NamedTuple):
     directions: dict[str, list[float]]  # of the `drag` and the `lift`
     area: float
     size: float
+    mirrored: bool  # so that only a part of it is in the box
 
 
 def wind(setup: Setup) -> tuple[Sequence[float], float]:
@@ -41,7 +42,8 @@ def bodies_in(setup: Setup, scales: Scales) -> dict[str, Body]:
         whole = 2 ** len(cut) * (len(set(cut)) == len(cut)) or 1  # between two, it has no end
         lift = [whole * part * (axis not in cut) for axis, part in enumerate(left[: len(along)])]
         directions = {"drag": [whole * part for part in along], "lift": lift}
-        found[name] = Body(directions, len(shapes) * _area(shapes[0], scales), shapes[0].chord)
+        area = len(shapes) * _area(shapes[0], scales)
+        found[name] = Body(directions, area, shapes[0].chord, whole > 1)
     return found
 
 

@@ -244,5 +244,5 @@ def _results(start: Start, setup: Setup) -> Iterator[Column]:
         yield f"{'velocity' if free else 'centre'}_{axis}", "kind"
     yield from shared_columns(start, setup)
     for name in bodies_in(setup, start.scales):
-        for quantity in ("drag", "lift", "drag_coefficient", "lift_coefficient"):
+        for quantity in ("drag", "lift", "drag_coefficient", "lift_coefficient", "mirrored"):
             yield f"{quantity}_{name}", f"obstacles.{name}"

@@ -14,7 +14,7 @@ from simcore.measure.pressure import pressures, totals
 from simcore.measure.scattering import Waves
 from simcore.measure.statistics import batches, estimate
 from simcore.measure.steady import Series, measure
-from simcore.model.state import Floats
+from simcore.model.state import Floats, species_numbers
 from simcore.studies.structure.following import Follower
 from simcore.studies.structure.keys import Keys
 from simcore.theory.scales import Scales
@@ -104,9 +104,7 @@ class Observer:
 def _sizes(job: Job[Keys]) -> Values:
     """Each particle's radius, and the number of its species among the first few."""
     state, names = job.initial_state(0), job.named_species
-    species = np.zeros(len(state), np.int64)
-    for number, name in enumerate(names if len(names) <= _MOST_PARTIAL else ()):
-        species[state.species == name] = number
+    species = species_numbers(state, names if len(names) <= _MOST_PARTIAL else ())
     return {"radius": state.radius, "species": species}
 
 
