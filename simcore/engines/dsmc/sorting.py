@@ -26,6 +26,8 @@ from simcore.engines.kernels.instructions import eight_at, prefetch
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.model.state import Floats
 
+_STRAY = 8192  # slots: most particles are within so many of their new ones
+
 
 @inline
 def abridge(square: float) -> np.uint32:
@@ -161,7 +163,15 @@ def reorder_row(row: NDArray[Any], members: Indices, spare: NDArray[Any], worker
         block_start(worker.number + 1, team, len(members)),
     )
     own, sources, copies = row[begin:end], members[begin:end], spare[begin:end]
-    for k in range(len(own)):
+    whole = len(own) - len(own) % 8
+    for k in range(0, whole, 8):
+        prefetch(own, k + _STRAY)
+        prefetch(copies, k + CHUNK)
+        prefetch(sources, k + CHUNK)
+        eight = eight_at(sources, k)
+        for lane in range(8):
+            copies[np.uint64(k + lane)] = row[eight[lane]]
+    for k in range(whole, len(own)):
         copies[k] = row[sources[k]]
     meet(worker.arrivals, worker.number)
     for k in range(len(own)):
