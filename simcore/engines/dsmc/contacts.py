@@ -17,10 +17,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simcore.engines.dsmc.boundaries import layer, wrap
-from simcore.engines.dsmc.dense import CONTACT, CROWD, Dense
+from simcore.engines.dsmc.dense import CONTACT, CROWD, Aims, Dense
 from simcore.engines.dsmc.layout import (
     ACCEPTED,
     CANDIDATES,
@@ -39,6 +38,7 @@ from simcore.engines.dsmc.layout import (
 )
 from simcore.engines.dsmc.pairs import accelerate, fetch_vector, poisson, vector_at
 from simcore.engines.dsmc.sampling import note_meeting
+from simcore.engines.dsmc.scattering import any_direction, point_in_disk
 from simcore.engines.dsmc.team import meet
 from simcore.engines.kernels.fluxes import add_transfer
 from simcore.engines.kernels.instructions import first_set, prefetch, signed
@@ -111,8 +111,12 @@ def _collide(
     while done < candidates:
         batch = _Batch(key, done, min(most, candidates - done), begin, count, crowd)
         fast = _draw_starters(gas, dense, index, worker.pairs, batch)
-        standing = batch.size
-        for aim in aims[: _find_partners(gas, box, dense, index, worker, batch, fast, aims)]:
+        aimed, standing = (
+            aims[: _take_aim(gas, dense, index, worker, batch, fast, aims)],
+            batch.size,
+        )
+        _find_partners(gas, box, dense, index, aimed)
+        for aim in aimed:
             if aim.number < standing and _try(gas, model, dense, tallies, aim, strip):
                 standing = _next_of_pair(worker.pairs, aim, standing)
                 if noting:
@@ -143,47 +147,48 @@ def _draw_starters(gas: Gas, dense: Dense, index: Index, pairs: Pairs, batch: _B
 
 
 @inline
-def _find_partners(
-    gas: Gas,
-    box: Box,
-    dense: Dense,
-    index: Index,
-    worker: Worker,
-    batch: _Batch,
-    fast: int,
-    aims: NDArray[Any],
+def _take_aim(
+    gas: Gas, dense: Dense, index: Index, worker: Worker, batch: _Batch, fast: int, aims: Aims
 ) -> int:
-    """Fill in `aims` for those of the `fast` that find one, and count them."""
-    pairs, stream, found = worker.pairs, worker.stream, 0
+    """Give a line of centres to those of the `fast` in cells crowded enough, and count them."""
+    pairs, stream, kept = worker.pairs, worker.stream, 0
     for number in pairs.j[:fast]:
-        i, stream[0] = pairs.i[number], branch(batch.key, batch.first + signed(number))
-        velocity, own = (
-            vector_at(gas, gas.axes, gas.dimensions, i),
-            dense.maps[CROWD, index.cell[i]],
+        aim, stream[0] = aims[np.uint64(kept)], branch(batch.key, batch.first + signed(number))
+        aim.number, aim.i = number, pairs.i[number]
+        aim.place = batch.begin + below(batch.population, stream[0])[0]
+        velocity = vector_at(gas, gas.axes, gas.dimensions, aim.i)
+        squared, own = dot(velocity, velocity), dense.maps[CROWD, index.cell[aim.i]]
+        aim.x, aim.y, aim.z = _towards(velocity, math.sqrt(squared), gas.dimensions, stream)
+        aim.bits = random_bits(stream)
+        kept += pairs.threshold[number] * batch.crowd**2 < squared * own * own
+    return kept
+
+
+@inline
+def _find_partners(gas: Gas, box: Box, dense: Dense, index: Index, aims: Aims) -> None:
+    """One that finds none gets a bar that it cannot pass."""
+    for aim in aims:
+        centre, k = vector_at(gas, 0, gas.axes, aim.i), (aim.x, aim.y, aim.z)
+        cell, (aim.flip_x, aim.flip_y, aim.flip_z) = _cell_at(
+            box, dense, plus(centre, k, 2.0 * gas.radius)
         )
-        squared = dot(velocity, velocity)
-        if pairs.threshold[number] * batch.crowd**2 >= squared * own * own:
-            continue
-        place = batch.begin + below(batch.population, stream[0])[0]
-        k = _towards(velocity, math.sqrt(squared), gas.dimensions, stream)
-        centre = vector_at(gas, 0, gas.axes, i)
-        cell, flips = _cell_at(box, dense, plus(centre, k, 2.0 * gas.radius))
-        if cell == BEYOND:
-            continue
-        same = cell == signed(index.cell[i])
-        others = signed(index.start[cell + 1]) - signed(index.start[cell]) - same
+        same = cell == signed(index.cell[aim.i])
+        others = (
+            0
+            if cell == BEYOND
+            else signed(index.start[cell + 1]) - signed(index.start[cell]) - same
+        )
         if others == 0:
+            aim.bar = np.inf
             continue
-        other, bits = below(others, random_bits(stream))
+        other, bits = below(others, aim.bits)
         other += signed(index.start[cell])
         contact = dense.maps[CONTACT, _cell_at(box, dense, plus(centre, k, gas.radius))[0]]
-        aim, found = aims[np.uint64(found)], found + 1
-        aim.number, aim.i, aim.bar = number, i, as_fraction(bits) * own / (others * contact)
-        aim.j = index.members[np.uint64(other + (same and other >= place))]
-        aim.x, aim.y, aim.z = k
-        aim.flip_x, aim.flip_y, aim.flip_z = flips
+        aim.bar = as_fraction(bits) * dense.maps[CROWD, index.cell[aim.i]] / (others * contact)
+        aim.place = other + (same & (other >= aim.place))
+    for aim in aims:
+        aim.j = index.members[aim.place]
         fetch_vector(gas, gas.axes, gas.dimensions, aim.j)
-    return found
 
 
 @inline
@@ -194,7 +199,7 @@ def _try(gas: Gas, model: Model, dense: Dense, tallies: Tallies, aim: Any, strip
     a, b = dot(velocity, k), -dot(vector_at(gas, gas.axes, gas.dimensions, aim.j), back)
     tally = tallies.pair_totals[strip]
     tally[OVERRUNS] += dot(velocity, velocity) > dense.fastest[0] ** 2
-    if aim.bar * (a + max(b, 0.0)) >= a + b:
+    if not a + b > aim.bar * (max(a, 0.0) + max(b, 0.0)):
         return False
     aim.push = push = 0.5 * (1.0 + model.restitution) * (a + b)
     aim.gain = gas.mass * push * (0.5 * push - b)
@@ -232,19 +237,15 @@ def _note(gas: Gas, box: Box, dense: Dense, index: Index, aim: Any, strip: int) 
 @inline
 def _towards(velocity: Vector, speed: float, dimensions: int, stream: Stream) -> Vector:
     """A unit vector, by the cosine law about `velocity`."""
-    x = 2.0 * uniform(stream) - 1.0
     if dimensions == 2:
+        x = 2.0 * uniform(stream) - 1.0
         sine, cosine = x / speed, math.sqrt(1.0 - x * x) / speed
         return (
             cosine * velocity[0] - sine * velocity[1],
             sine * velocity[0] + cosine * velocity[1],
             0.0,
         )
-    y = 2.0 * uniform(stream) - 1.0
-    while x * x + y * y >= 1.0:
-        x, y = 2.0 * uniform(stream) - 1.0, 2.0 * uniform(stream) - 1.0
-    across = 2.0 * math.sqrt(1.0 - x * x - y * y)
-    total = plus((across * x, across * y, 2.0 * (x * x + y * y) - 1.0), velocity, 1.0 / speed)
+    total = plus(any_direction(1.0, point_in_disk(stream)), velocity, 1.0 / speed)
     return plus(_ZERO, total, 1.0 / math.sqrt(dot(total, total) + 1e-300))
 
 

@@ -1,7 +1,7 @@
 """What Enskog's collisions need to know of the density around each cell."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +18,22 @@ from simcore.model.state import Floats
 # By cell: the contact value; the highest within reach; and that times the most particles there.
 CONTACT, HIGHEST, CROWD, SCRATCH, MAPS = range(5)
 MARGIN = 1.15  # on the highest speed, for what collisions add within the step
-# A candidate with its partner: its number in a batch, and the two slots. Then the line of centres;
-# -1 for each axis along which the partner is in a mirror, else 1; the bar that it must pass; and,
-# once it has collided, the change of speed and the partner's gain of energy.
-_REALS = ("x", "y", "z", "flip_x", "flip_y", "flip_z", "bar", "push", "gain")
+# A candidate with its partner.
 AIM = np.dtype(
-    [("number", "i8"), ("i", "u4"), ("j", "u4"), *((name, "f8") for name in _REALS)], align=True
+    [
+        ("number", "i8"),  # in its batch
+        *((slot, "u4") for slot in "ij"),
+        ("place", "u4"),  # in `Index.members`: that of i, and then that of j
+        ("bits", "u8"),  # random, for the choice of j
+        *((axis, "f8") for axis in "xyz"),  # the line of centres
+        *((f"flip_{axis}", "f8") for axis in "xyz"),  # -1 where j is in a mirror; else 1
+        ("bar", "f8"),  # it collides if a + b is above this times the sum of the positive ones
+        ("push", "f8"),  # the change of speed, once it has collided
+        ("gain", "f8"),  # and the energy that j gets
+    ],
+    align=True,
 )
+Aims: TypeAlias = NDArray[Any]
 
 
 class Dense(NamedTuple):
@@ -37,7 +46,7 @@ class Dense(NamedTuple):
     strips: NDArray[np.int64]  # the first cell of each, and one more
     maps: Floats
     fastest: Floats  # one value: the bound on the speed
-    aims: NDArray[Any]  # [strip, candidate]: scratch, for a batch of `GROUP` at most
+    aims: Aims  # [strip, candidate]: scratch, for a batch of `GROUP` at most
     transfers: Floats  # [strip, flux], in steps with a sample: see `kernels.fluxes`
 
 

@@ -16,6 +16,7 @@ from simcore.engines.dsmc.pairs import difference
 from simcore.engines.kernels.apparatus import FIRST_OBSTACLE, Apparatus
 from simcore.engines.kernels.instructions import add_atomically
 from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.loads import aligned_zeros
 from simcore.engines.kernels.moments import MOMENTS, Bins, Particles, add_moments, bin_of
 from simcore.engines.kernels.obstacles import whole_periods
 from simcore.engines.kernels.vectors import Vector, dot, plus
@@ -61,7 +62,7 @@ def new_survey(
     return Survey(
         every,
         np.array([*bins, 1, 1][:3], np.int64),
-        np.zeros((cells, species, MOMENTS)),
+        aligned_zeros((cells, species, MOMENTS), np.float64),
         np.zeros((cells, 2), np.int64),
         np.zeros((blocks, surfaces, PATCHES, LOADS)),
         np.zeros(1 + dimensions),

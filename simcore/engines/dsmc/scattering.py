@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.dsmc.layout import Stream
-from simcore.engines.kernels.instructions import signed
+from simcore.engines.kernels.instructions import pick, signed
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.random import fill_with_bits, uniform
+from simcore.engines.kernels.random import fill_with_bits, random_bits, uniform
 from simcore.engines.kernels.vectors import Vector, dot
 
 DISK = 1 << 31
@@ -40,6 +40,22 @@ def as_point(bits: np.uint64) -> tuple[int, int]:
 
 
 @inline
+def _in_disk(bits: np.uint64) -> bool:
+    x, y = as_point(bits)
+    return x * x + y * y < DISK * DISK
+
+
+@inline
+def point_in_disk(stream: Stream) -> np.uint64:
+    """A uniform one, for `as_point`. With two tries at a time, the branch can be predicted."""
+    while True:
+        one, other = random_bits(stream), random_bits(stream)
+        bits = np.uint64(pick(_in_disk(one), signed(one), signed(other)))
+        if _in_disk(bits):
+            return bits
+
+
+@inline
 def fill_with_points_in_disk(points: NDArray[np.uint64], count: int, stream: Stream) -> None:
     """At least `count` uniform points within DISK of the origin, as `as_point` reads them."""
     filled = 0
@@ -48,8 +64,7 @@ def fill_with_points_in_disk(points: NDArray[np.uint64], count: int, stream: Str
         fill_with_bits(tries, stream)
         for k in range(len(tries)):
             points[np.uint64(filled)] = bits = tries[k]
-            x, y = as_point(bits)
-            filled += x * x + y * y < DISK * DISK
+            filled += _in_disk(bits)
 
 
 @inline
