@@ -15,7 +15,7 @@ from simcore.engines.kernels.instructions import first_set
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.lanes import WIDTH, as_mask, mask_bits, where
 from simcore.engines.kernels.loads import lanes_at, store_lanes
-from simcore.engines.kernels.obstacles import clearance
+from simcore.engines.kernels.obstacles import is_clear
 from simcore.engines.kernels.vectors import dot, plus
 from simcore.model.state import Floats
 
@@ -137,8 +137,8 @@ def _is_clear(gas: Gas, course: Course, at: np.uint64, duration: float, sag: flo
     """Whether a flight is too short to reach any obstacle."""
     velocity = vector_at(gas, gas.axes, gas.axes, at)
     mean = plus(velocity, course.apparatus.gravity, 0.5 * duration)
-    room = clearance(course.apparatus.obstacles, vector_at(gas, 0, gas.axes, at)) - sag
-    return room > 0.0 and dot(mean, mean) * duration * duration < room * room
+    reach = math.sqrt(dot(mean, mean)) * duration + sag
+    return is_clear(course.apparatus.obstacles, vector_at(gas, 0, gas.axes, at), reach)
 
 
 @inline

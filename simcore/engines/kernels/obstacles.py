@@ -114,17 +114,17 @@ def next_part(
 
 
 @inline
-def clearance(obstacles: Obstacles, place: Vector) -> float:
-    """A distance that a particle at this `place` in the box can go without touching a part."""
+def is_clear(obstacles: Obstacles, place: Vector, distance: float) -> bool:
+    """Whether a point at this `place` in the box can surely go so far without touching a part."""
     cell = _cell_at(obstacles, place)
-    room = float(obstacles.reach[cell])
-    for k in range(obstacles.first[cell], obstacles.first[cell + np.uint64(1)]):
+    clear, distance = distance < obstacles.reach[cell], distance + 2.0 * obstacles.least_radius
+    for k in range(obstacles.first[cell], obstacles.first[cell + np.uint64(clear)]):
         part = obstacles.parts[np.uint64(obstacles.listed[np.uint64(k)])]
         r = place[0] - part.x, place[1] - part.y, (place[2] - part.z) * part.deep
         along = part.along_x, part.along_y, 0.0
         r = plus(r, along, -min(max(dot(r, along), 0.0), part.length))
-        room = min(room, math.sqrt(dot(r, r)) - part.radius - 2.0 * obstacles.least_radius)
-    return room
+        clear &= dot(r, r) > (part.radius + distance) ** 2
+    return bool(clear)
 
 
 @inline
