@@ -81,6 +81,23 @@ def test_no_particle_enters_a_body(moves):
         done += 500 * len(state)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [simcore.Circle((0, 5), 2), simcore.Outline([(-1, 3), (2, 3), (2, 7), (-1, 7)], closed=True)],
+)
+def test_a_body_across_an_inlet_shades_its_part_of_it(body):
+    """Disks too small to meet, in a stream so fast that none turns back or gets across."""
+    obstacles, stream = {"plug": body}, simcore.Reservoir(2000, 1e-6, (1.0, 0.0))
+    gas = point_gas(10, box=10, radius=1e-9, temperature=1e-6, obstacles=obstacles)
+    sim = simcore.DSMC(
+        gas, walls={"x_low": stream}, obstacles=obstacles, cell_size=1, time_step=0.1
+    )
+    sim.advance(3.0)
+    state, expected = sim.state, 2000 * 3.0 * (10 - 4)
+    assert len(state) == pytest.approx(expected, abs=4 * math.sqrt(expected))
+    assert blockers([body], state.box, state.periodic, state.positions, 0).max() < 0
+
+
 def test_memory_follows_the_gas_as_a_box_fills_and_empties():
     gas = point_gas(10, box=10, radius=0.0001)
     sim = simcore.DSMC(gas, walls={"x_low": simcore.Reservoir(200)}, cell_size=1, time_step=0.5)
