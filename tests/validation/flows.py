@@ -17,7 +17,7 @@ _DENSER = example(
         "body": {"circle": {"x": 3 * _RADIUS, "y": 0, "radius": _RADIUS}, "temperature": 500}
     },
     relax=0.003,
-    duration=0.006,
+    duration=0.03,
 )
 
 
@@ -113,8 +113,7 @@ def _flows(results):
         off = value / truth - 1
         ours = measured(value, error) + ", flagged" * (not row["equilibrated"])
         rows.append([label, ours, f"{truth:.4g}", f"{off:+.1%}".replace("-", "−")])
-        settled = row["equilibrated"] or keys is _DENSER  # which is cut short, for its cost
-        failures += [label] * (abs(off) > share or not settled)
+        failures += [label] * (abs(off) > share or not row["equilibrated"])
     return ["Result", "Ours", "Reference", "Difference"], rows, failures
 
 

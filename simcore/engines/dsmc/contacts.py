@@ -111,11 +111,9 @@ def _collide(
     while done < candidates:
         batch = _Batch(key, done, min(most, candidates - done), begin, count, crowd)
         fast = _draw_starters(gas, dense, index, worker.pairs, batch)
-        aimed, standing = (
-            aims[: _take_aim(gas, dense, index, worker, batch, fast, aims)],
-            batch.size,
-        )
+        aimed = aims[: _take_aim(gas, dense, index, worker, batch, fast, aims)]
         _find_partners(gas, box, dense, index, aimed)
+        standing = batch.size
         for aim in aimed:
             if aim.number < standing and _try(gas, model, dense, tallies, aim, strip):
                 standing = _next_of_pair(worker.pairs, aim, standing)
@@ -129,10 +127,8 @@ def _draw_starters(gas: Gas, dense: Dense, index: Index, pairs: Pairs, batch: _B
     """Put them in `pairs.i`. List in `pairs.j` the numbers of those fast enough, and count them."""
     for k in range(batch.size):
         place, bits = below(batch.population, branch(batch.key, batch.first + k))
-        pairs.i[k], pairs.threshold[k] = (
-            batch.begin + place,
-            (as_fraction(bits) * dense.fastest[0]) ** 2,
-        )
+        pairs.i[k] = batch.begin + place
+        pairs.threshold[k] = (as_fraction(bits) * dense.fastest[0]) ** 2
     for k in range(batch.size):
         pairs.i[k] = index.members[pairs.i[k]]
     fast = 0
@@ -169,15 +165,11 @@ def _find_partners(gas: Gas, box: Box, dense: Dense, index: Index, aims: Aims) -
     """One that finds none gets a bar that it cannot pass."""
     for aim in aims:
         centre, k = vector_at(gas, 0, gas.axes, aim.i), (aim.x, aim.y, aim.z)
-        cell, (aim.flip_x, aim.flip_y, aim.flip_z) = _cell_at(
-            box, dense, plus(centre, k, 2.0 * gas.radius)
-        )
-        same = cell == signed(index.cell[aim.i])
-        others = (
-            0
-            if cell == BEYOND
-            else signed(index.start[cell + 1]) - signed(index.start[cell]) - same
-        )
+        cell, flips = _cell_at(box, dense, plus(centre, k, 2.0 * gas.radius))
+        aim.flip_x, aim.flip_y, aim.flip_z = flips
+        same, others = cell == signed(index.cell[aim.i]), 0
+        if cell != BEYOND:
+            others = signed(index.start[cell + 1]) - signed(index.start[cell]) - same
         if others == 0:
             aim.bar = np.inf
             continue

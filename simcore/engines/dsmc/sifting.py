@@ -43,8 +43,7 @@ def trace_chunk(
     block: int,
 ) -> None:
     """Fly so many slots from `begin`, or up to a free piston. `finish` comes last."""
-    whole = size - size % WIDTH
-    gravity = course.apparatus.gravity
+    whole, gravity = size - size % WIDTH, course.apparatus.gravity
     if dot(gravity, gravity) or course.pistons:  # with a constant, the compiler drops much
         listed = _sift(gas, course, worker.listed, begin, begin + whole, duration, True)
     else:
@@ -62,7 +61,7 @@ def trace_chunk(
 def _sift(
     gas: Gas, course: Course, listed: Any, begin: int, end: int, duration: float, curved: bool
 ) -> int:
-    """Returns how many it has `listed`. Paths are `curved` if seen so from any face."""
+    """Returns how many it has `listed`. Gravity, or a face that moves, makes paths `curved`."""
     gravity, count, deep = course.apparatus.gravity, 0, gas.axes == 3
     sag = math.sqrt(dot(gravity, gravity)) * duration * duration / 8  # of a path, from its chord
     x, y = _axis(gas, course, 0, duration, sag), _axis(gas, course, 1, duration, sag)

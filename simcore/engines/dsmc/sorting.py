@@ -91,10 +91,10 @@ def enrol_chunk(
         eight = eight_at(cells, k)
         for lane in range(8):
             ranks[k + lane] = enrol(census[eight[lane]], squares[k + lane])
-        # Meanwhile the next chunk loads, row by row.
-        if count >= FETCH_FROM and k // 64 < gas.axes + gas.dimensions:
-            for line in range(0, 64, 8):
-                prefetch(gas.table, k // 64 * count + begin + CHUNK + k % 64 * 8 + line)
+        row, column = 8 * k // CHUNK, begin + CHUNK + 8 * k % CHUNK
+        if count >= FETCH_FROM and row < gas.axes + gas.dimensions:  # the next chunk loads
+            for line in range(8):
+                prefetch(gas.table, row * count + column + 8 * line)
     for k in range(whole, len(cells)):
         ranks[k] = enrol(census[cells[k]], squares[k])
 

@@ -192,9 +192,11 @@ def emit_first(context: Any, builder: Any, count: Any) -> Any:
 @instruction
 def first_lanes(_: Any, count: Any) -> Any:
     """A mask of the first `count` lanes."""
-    return MASK(types.int64), lambda context, builder, _, args: emit_first(
-        context, builder, args[0]
-    )
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return emit_first(context, builder, args[0])
+
+    return MASK(types.int64), generate
 
 
 @instruction

@@ -117,8 +117,10 @@ def next_part(
 def is_clear(obstacles: Obstacles, place: Vector, distance: float) -> bool:
     """Whether a point at this `place` in the box can surely go so far without touching a part."""
     cell = _cell_at(obstacles, place)
-    clear, distance = distance < obstacles.reach[cell], distance + 2.0 * obstacles.least_radius
-    for k in range(obstacles.first[cell], obstacles.first[cell + np.uint64(clear)]):
+    if not distance < obstacles.reach[cell]:
+        return False
+    clear, distance = True, distance + 2.0 * obstacles.least_radius
+    for k in range(obstacles.first[cell], obstacles.first[cell + np.uint64(1)]):
         part = obstacles.parts[np.uint64(obstacles.listed[np.uint64(k)])]
         r = place[0] - part.x, place[1] - part.y, (place[2] - part.z) * part.deep
         along = part.along_x, part.along_y, 0.0
