@@ -21,20 +21,21 @@ def slab(count, packing=0.3, gap=8.0):
 
 
 def test_the_gas_forms_layers_and_its_pressure_is_the_same_at_the_wall_and_in_the_middle():
-    state, weight = slab(8000)
-    sim = simcore.Enskog(state, weight=weight, cell_size=0.1, sampling=Sampling((1, 80, 1), 1))
-    sim.advance(15.0)
-    before, _ = sim.wall_impulse, sim.take_sums()
+    """The layers reach five diameters from a wall. Among them, no bulk pressure holds."""
+    state, weight = slab(12_000, gap=16)
+    sim = simcore.Enskog(state, weight=weight, cell_size=0.1, sampling=Sampling((1, 160, 1), 1))
     sim.advance(30.0)
+    before, _ = sim.wall_impulse, sim.take_sums()
+    sim.advance(100.0)
     sums = sim.take_sums()
     density = sums["moments"][:, 0, 0] / sums["notes"][0] * weight / 1e-5
-    middle, temperature = density[30:50].mean(), sim.state.temperature
+    middle, temperature = density[55:105].mean(), sim.state.temperature
     bulk = middle * temperature * bulk_compressibility(middle * ball_volume(0.5, 3), 3)
-    assert (sim.wall_impulse - before) / (2 * 30 * 1e-4) == pytest.approx(bulk, rel=0.015)
+    assert (sim.wall_impulse - before) / (2 * 100 * 1e-4) == pytest.approx(bulk, rel=0.015)
     assert density[0] > 2.5 * middle > 2.5 * density[5]
     assert density[10] > density[5] + 0.2 * middle
     assert sim.state.positions[:, 1].min() >= 0.5
-    virial = sums["moments"][30:50, 0, 3].mean() / sums["notes"][0] * weight / 1e-5
+    virial = sums["moments"][55:105, 0, 3].mean() / sums["notes"][0] * weight / 1e-5
     assert middle * temperature + virial / 3 == pytest.approx(bulk, rel=0.015)
 
 
