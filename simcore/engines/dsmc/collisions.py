@@ -36,7 +36,13 @@ from simcore.engines.dsmc.layout import (
     species_at,
 )
 from simcore.engines.dsmc.molecules import CEILING_SHIFT
-from simcore.engines.dsmc.pairs import accelerate, difference, fetch_vector, masses, poisson
+from simcore.engines.dsmc.pairs import (
+    accelerate,
+    count_candidates,
+    difference,
+    fetch_vector,
+    masses,
+)
 from simcore.engines.dsmc.rooms import Rooms
 from simcore.engines.dsmc.rotation import exchange
 from simcore.engines.dsmc.sampling import note_meetings
@@ -95,7 +101,7 @@ def collide(
             if model.streams and mean > WORTH_A_LOOK * count:
                 majorant = ceiling(model, 4.0 * spread_squared(gas, index, begin, count))
                 mean = rate * math.sqrt(majorant) * crowding
-            left = poisson(mean, stream) if model.poisson else int(mean + uniform(stream))
+            left = count_candidates(model, mean, stream)
             if model.subcells != 1 and left:
                 regroup(gas, box, model, index, worker, begin, begin + count, crowding)
             turns, seat = worker.turns, np.uint64(waiting)

@@ -36,7 +36,12 @@ from simcore.engines.dsmc.layout import (
     Worker,
     branch,
 )
-from simcore.engines.dsmc.pairs import accelerate, fetch_vector, poisson, vector_at
+from simcore.engines.dsmc.pairs import (
+    accelerate,
+    count_candidates,
+    fetch_vector,
+    vector_at,
+)
 from simcore.engines.dsmc.sampling import note_meeting
 from simcore.engines.dsmc.scattering import any_direction, point_in_disk
 from simcore.engines.dsmc.team import meet
@@ -104,7 +109,7 @@ def _collide(
     begin, aims = signed(index.start[first]), dense.aims[strip]
     count = signed(index.start[end]) - begin
     mean = count * model.rate * crowd * dense.fastest[0]
-    candidates = poisson(mean, stream) if model.poisson else int(mean + uniform(stream))
+    candidates = count_candidates(model, mean, stream)
     tallies.pair_totals[strip, CANDIDATES] += candidates
     # Among few particles, a long batch would seldom reach its end.
     key, done, most = random_bits(stream), 0, min(len(aims), 1 + int(1.5 * math.sqrt(count)))

@@ -133,7 +133,7 @@ class Worker(NamedTuple):
     cell: Indices  # for a chunk
     speed_squared: Floats  # for a chunk
     impacts: Floats  # for a chunk: the velocities that hit a mirror
-    marks: NDArray[np.int64]  # for a chunk: its bins in a sample
+    bins: NDArray[np.int64]  # for a chunk, in a sample
     listed: NDArray[np.int64]  # slots that are to be traced
     departures: Floats  # when each of those sets out
     turns: Turns
@@ -196,7 +196,7 @@ def new_worker(number: int, arrivals: NDArray[np.int64], blocks: int, subcells: 
         cell=np.empty(CHUNK, np.uint32),
         speed_squared=aligned_zeros((CHUNK,), np.float64),
         impacts=aligned_zeros((CHUNK + WIDTH,), np.float64),
-        marks=aligned_zeros((CHUNK,), np.int64),
+        bins=aligned_zeros((CHUNK,), np.int64),
         listed=np.zeros(CHUNK, np.int64),
         departures=np.zeros(CHUNK),
         turns=Turns(begin, population, left, majorant),

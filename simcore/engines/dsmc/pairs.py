@@ -8,6 +8,7 @@ import numpy as np
 from simcore.engines.dsmc.layout import (
     MASS,
     Gas,
+    Model,
     Stream,
 )
 from simcore.engines.kernels.instructions import prefetch
@@ -35,6 +36,12 @@ def poisson(mean: float, stream: Stream) -> int:
             probability *= piece / count
         total += count
     return total
+
+
+@inline
+def count_candidates(model: Model, mean: float, stream: Stream) -> int:
+    """A Poisson number, or without a time counter `mean` rounded at random."""
+    return poisson(mean, stream) if model.poisson else int(mean + uniform(stream))
 
 
 @inline

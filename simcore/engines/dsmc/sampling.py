@@ -111,7 +111,7 @@ def take_sample(gas: Gas, box: Box, survey: Survey, worker: Worker, count: int) 
         block_start(worker.number, team, cells),
         block_start(worker.number + 1, team, cells),
     )
-    add_moments(particles, _bins(gas, box, survey.bins), first, end, worker.marks, survey.moments)
+    add_moments(particles, _bins(gas, box, survey.bins), first, end, worker.bins, survey.moments)
     if worker.number == 0:
         survey.notes[0] += 1.0
         for axis in range(gas.dimensions):
