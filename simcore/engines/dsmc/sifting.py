@@ -67,27 +67,25 @@ def _sift(
     x, y = _axis(gas, course, 0, duration, sag), _axis(gas, course, 1, duration, sag)
     z = _axis(gas, course, gas.dimensions - 1, duration, sag)
     for k in range(begin, end, WIDTH):
-        to_x, leaves = _chords(x, k, duration, curved)
-        to_y, also = _chords(y, k, duration, curved)
-        to_z, leaves = to_y, leaves | also
+        to_x, margin, gap = _chords(x, k, duration, curved)
+        to_y, other, apart = _chords(y, k, duration, curved)
+        to_z, margin, gap = to_y, _least(margin, other), _most(gap, apart)
         if deep:
-            to_z, also = _chords(z, k, duration, curved)
-            leaves = leaves | also
-        traced, near = mask_bits(leaves), _near(x, k, to_x)
-        if near:
-            near &= _near(y, k, to_y) & (_near(z, k, to_z) if deep else near)
-        doubtful = traced | near
+            to_z, other, apart = _chords(z, k, duration, curved)
+            margin, gap = _least(margin, other), _most(gap, apart)
+        doubtful, traced = mask_bits(_least(margin, gap) <= 0.0), np.uint64(0)
         while doubtful:
             lane = first_set(doubtful)
             bit, listed[count] = _ONE << np.uint64(lane), k + lane
-            if traced & bit or not _is_clear(gas, course, np.uint64(k + lane), duration, sag):
+            leaves = mask_bits(margin <= 0.0) & bit
+            if leaves or not _is_clear(gas, course, np.uint64(k + lane), duration, sag):
                 traced, count = traced | bit, count + 1
             doubtful ^= bit
-        staying = as_mask(traced)
-        _arrive(x, k, to_x, staying)
-        _arrive(y, k, to_y, staying)
+        _arrive(x, k, to_x, traced)
+        _arrive(y, k, to_y, traced)
         if deep:
-            _arrive(z, k, to_z, staying)
+            _arrive(z, k, to_z, traced)
+        staying = as_mask(traced)
         if curved:
             _accelerate(x, k, staying)
             _accelerate(y, k, staying)
@@ -111,24 +109,28 @@ def _axis(gas: Gas, course: Course, axis: int, duration: float, sag: float) -> _
 
 
 @inline
-def _chords(axis: _Axis, k: int, duration: float, curved: bool) -> tuple[Any, Any]:
-    """Where eight end, and which may leave the box. The NaN of one that has left fails any test."""
+def _chords(axis: _Axis, k: int, duration: float, curved: bool) -> tuple[Any, Any, Any]:
+    """Where eight end, their margins from the faces, and their gaps from the obstacles' bounds.
+
+    All three are NaN for one that has left, which fails any test.
+    """
     start, velocity = lanes_at(axis.places, k), lanes_at(axis.velocities, k)
     end = start + duration * (velocity + 0.5 * axis.gain if curved else velocity)
-    low, high = _ordered(start, end) if curved else (end, end)
-    return end, (low <= axis.inside[0]) | (axis.inside[1] <= high)
+    low, high = _least(start, end), _most(start, end)
+    gap = _most(axis.bounds[0] - high, low - axis.bounds[1])
+    if not curved:
+        low = high = end
+    return end, _least(low - axis.inside[0], axis.inside[1] - high), gap
 
 
 @inline
-def _near(axis: _Axis, k: int, end: Any) -> np.uint64:
-    """The bits of those that pass within the bounds."""
-    low, high = _ordered(lanes_at(axis.places, k), end)
-    return np.uint64(mask_bits((axis.bounds[0] <= high) & (low <= axis.bounds[1])))
+def _least(one: Any, other: Any) -> Any:
+    return where(one < other, one, other)
 
 
 @inline
-def _ordered(one: Any, other: Any) -> tuple[Any, Any]:
-    return where(one < other, one, other), where(one > other, one, other)
+def _most(one: Any, other: Any) -> Any:
+    return where(one > other, one, other)
 
 
 @inline
@@ -141,11 +143,13 @@ def _is_clear(gas: Gas, course: Course, at: np.uint64, duration: float, sag: flo
 
 
 @inline
-def _arrive(axis: _Axis, k: int, end: Any, staying: Any) -> None:
+def _arrive(axis: _Axis, k: int, end: Any, staying: np.uint64) -> None:
     if axis.period:
         end = end - axis.period * np.floor(end * (1.0 / axis.period))
         end = where(end < 0.0, 0.0, where(end > axis.period, axis.period, end))
-    store_lanes(axis.places, k, where(staying, lanes_at(axis.places, k), end))
+    if staying:  # which is rare; and a masked store is slow without AVX-512
+        end = where(as_mask(staying), lanes_at(axis.places, k), end)
+    store_lanes(axis.places, k, end)
 
 
 @inline
