@@ -85,12 +85,11 @@ def _sift(
         _arrive(y, k, to_y, traced)
         if deep:
             _arrive(z, k, to_z, traced)
-        staying = as_mask(traced)
         if curved:
-            _accelerate(x, k, staying)
-            _accelerate(y, k, staying)
+            _accelerate(x, k, traced)
+            _accelerate(y, k, traced)
             if gas.dimensions == 3:
-                _accelerate(z, k, staying)
+                _accelerate(z, k, traced)
     return count
 
 
@@ -153,7 +152,7 @@ def _arrive(axis: _Axis, k: int, end: Any, staying: np.uint64) -> None:
 
 
 @inline
-def _accelerate(axis: _Axis, k: int, staying: Any) -> None:
+def _accelerate(axis: _Axis, k: int, staying: np.uint64) -> None:
     if axis.gain:
-        gains = where(staying, 0.0, axis.gain)
+        gains = where(as_mask(staying), 0.0, axis.gain)
         store_lanes(axis.velocities, k, lanes_at(axis.velocities, k) + gains)
