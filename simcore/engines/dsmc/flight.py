@@ -5,7 +5,7 @@ import numpy as np
 from simcore.engines.dsmc.boundaries import rebound, wrap
 from simcore.engines.dsmc.layout import CHUNK, MASS, OUTSIDE, Box, Gas, Indices, Worker, branch
 from simcore.engines.kernels.jit import inline, kernel
-from simcore.engines.kernels.lanes import WIDTH, spread, total, where
+from simcore.engines.kernels.lanes import WIDTH, greater, lesser, spread, total
 from simcore.engines.kernels.loads import lanes_at
 from simcore.engines.kernels.walls import TEMPERATURE
 from simcore.model.state import Floats
@@ -107,7 +107,7 @@ def add_impacts(gas: Gas, impacts: Floats, begin: int, size: int, given: Floats)
     low = high = spread(0.0)
     for k in range(0, size, WIDTH):
         impact = lanes_at(impacts, k)
-        low, high = low + where(impact < 0.0, impact, 0.0), high + where(impact > 0.0, impact, 0.0)
+        low, high = low + lesser(impact, 0.0), high + greater(impact, 0.0)
     given[0] += 2.0 * gas.mass * total(low)
     given[1] += 2.0 * gas.mass * total(high)
 

@@ -13,7 +13,7 @@ from simcore.engines.dsmc.pairs import vector_at
 from simcore.engines.dsmc.tracing import Course, trace_listed
 from simcore.engines.kernels.instructions import first_set
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.lanes import WIDTH, as_mask, mask_bits, where
+from simcore.engines.kernels.lanes import WIDTH, as_mask, greater, lesser, mask_bits, where
 from simcore.engines.kernels.loads import lanes_at, store_lanes
 from simcore.engines.kernels.obstacles import is_clear
 from simcore.engines.kernels.vectors import dot, plus
@@ -69,11 +69,11 @@ def _sift(
     for k in range(begin, end, WIDTH):
         to_x, margin, gap = _chords(x, k, duration, curved)
         to_y, other, apart = _chords(y, k, duration, curved)
-        to_z, margin, gap = to_y, _least(margin, other), _most(gap, apart)
+        to_z, margin, gap = to_y, lesser(margin, other), greater(gap, apart)
         if deep:
             to_z, other, apart = _chords(z, k, duration, curved)
-            margin, gap = _least(margin, other), _most(gap, apart)
-        doubtful, traced = mask_bits(_least(margin, gap) <= 0.0), np.uint64(0)
+            margin, gap = lesser(margin, other), greater(gap, apart)
+        doubtful, traced = mask_bits(lesser(margin, gap) <= 0.0), np.uint64(0)
         while doubtful:
             lane = first_set(doubtful)
             bit, listed[count] = _ONE << np.uint64(lane), k + lane
@@ -115,21 +115,11 @@ def _chords(axis: _Axis, k: int, duration: float, curved: bool) -> tuple[Any, An
     """
     start, velocity = lanes_at(axis.places, k), lanes_at(axis.velocities, k)
     end = start + duration * (velocity + 0.5 * axis.gain if curved else velocity)
-    low, high = _least(start, end), _most(start, end)
-    gap = _most(axis.bounds[0] - high, low - axis.bounds[1])
+    low, high = lesser(start, end), greater(start, end)
+    gap = greater(axis.bounds[0] - high, low - axis.bounds[1])
     if not curved:
         low = high = end
-    return end, _least(low - axis.inside[0], axis.inside[1] - high), gap
-
-
-@inline
-def _least(one: Any, other: Any) -> Any:
-    return where(one < other, one, other)
-
-
-@inline
-def _most(one: Any, other: Any) -> Any:
-    return where(one > other, one, other)
+    return end, lesser(low - axis.inside[0], axis.inside[1] - high), gap
 
 
 @inline
@@ -145,7 +135,7 @@ def _is_clear(gas: Gas, course: Course, at: np.uint64, duration: float, sag: flo
 def _arrive(axis: _Axis, k: int, end: Any, staying: np.uint64) -> None:
     if axis.period:
         end = end - axis.period * np.floor(end * (1.0 / axis.period))
-        end = where(end < 0.0, 0.0, where(end > axis.period, axis.period, end))
+        end = greater(0.0, lesser(axis.period, end))  # unlike `wrap`, it keeps a NaN
     if staying:  # which is rare; and a masked store is slow without AVX-512
         end = where(as_mask(staying), lanes_at(axis.places, k), end)
     store_lanes(axis.places, k, end)

@@ -9,7 +9,7 @@ from simcore.engines.edmd.cells import FACE, FACE_CODE, NORMAL, PITCH, WALL, Gri
 from simcore.engines.edmd.records import Box, Gas, Tallies, motion_of, set_path, value_of
 from simcore.engines.kernels.apparatus import Apparatus, just_collided
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.lanes import by_axis, smallest, spread, where
+from simcore.engines.kernels.lanes import by_axis, greater, smallest, spread, where
 from simcore.engines.kernels.loads import lanes_at
 from simcore.engines.kernels.surfaces import NO_TARGET, is_free_piston, next_target, strike
 from simcore.engines.kernels.vectors import flown, plus
@@ -34,7 +34,7 @@ def cell_faces(
     face = corner * pitch + lanes_at(bounds, FACE)
     gap = face - normal * by_axis(place, axes) + _STICKY * normal * pitch
     speed, pull = normal * by_axis(velocity, axes), normal * by_axis(apparatus.gravity, axes)
-    discriminant = speed * speed + 2.0 * pull * where(gap > 0.0, gap, 0.0)
+    discriminant = speed * speed + 2.0 * pull * greater(gap, 0.0)
     root = math.sqrt(discriminant)
     delays = where(speed > 0.0, 2.0 * gap, root - speed) / where(speed > 0.0, speed + root, pull)
     # The last cell before a wall has no face there, as a piston may be beyond it.

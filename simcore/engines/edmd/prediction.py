@@ -27,7 +27,7 @@ from simcore.engines.kernels.apparatus import Apparatus
 from simcore.engines.kernels.calendar import Calendar, schedule
 from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.lanes import WIDTH, by_axis, smallest, spread, where
+from simcore.engines.kernels.lanes import WIDTH, by_axis, lesser, smallest, spread, where
 from simcore.engines.kernels.loads import as_lanes, gather, gather_columns, lanes_at
 
 
@@ -54,7 +54,7 @@ def predict(
         best = spread(time_to_stray(gas, box, neighbours, ledger.now, i)), spread(STRAYS)
         if box.walled:
             delays, codes = _boundaries(gas, box, grid, ledger, growth, i)
-            best = where(delays < best[0], delays, best[0]), where(delays < best[0], codes, best[1])
+            best = lesser(delays, best[0]), where(delays < best[0], codes, best[1])
         return _search(gas, box, neighbours.near, ledger, growth, i, i, best)
     if neighbours is None and apparatus is None:  # said twice, so that numba compiles only one
         return _search_cells(
@@ -103,7 +103,7 @@ def _search(
         others = as_lanes(lists.entries, start)
         tied = (found <= delays) & (others < partners)  # so that the list's order changes nothing
         partners = where((found < delays) | tied, others, partners)
-        delays = where(found < delays, found, delays)
+        delays = lesser(found, delays)
         start += WIDTH
         if start >= end:
             return delays, partners
@@ -135,7 +135,7 @@ def _delays_to_contact(
             r = r + box.images[image, axis]
             rr, rv = rr + r * r, rv + r * v
         farther = time_to_contact(rr, rv, vv, contact, ledger, growth)
-        delays = where(farther < delays, farther, delays)
+        delays = lesser(farther, delays)
     return delays
 
 

@@ -16,6 +16,7 @@ from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from simcore.engines.kernels.instructions import call, instruction
+from simcore.engines.kernels.jit import inline
 
 WIDTH = 8
 AXIS_OF_LANE = {2: [0, 1] * 4, 3: [0, 1, 2, 2] * 2}  # by the number of dimensions
@@ -112,6 +113,18 @@ def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
         return builder.select(args[0], *choices)
 
     return LANES(mask, yes, no), generate
+
+
+@inline
+def lesser(one: Any, other: Any) -> Any:
+    """The minimum in each lane; `other` where either is NaN."""
+    return where(one < other, one, other)
+
+
+@inline
+def greater(one: Any, other: Any) -> Any:
+    """The maximum in each lane; `other` where either is NaN."""
+    return where(one > other, one, other)
 
 
 @instruction
