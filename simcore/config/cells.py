@@ -73,7 +73,7 @@ def _remedies(
         yield f"set `oversampling: {total}`, for {factor * scales.particles:,} simulated particles"
     else:
         yield f"use {factor:,} times as many particles in this box, at 1/{factor:,} of the `weight`"
-    needs_dsmc = point.real or point.setup(scales).reservoirs or scales.omega != 0.5
+    needs_dsmc = point.real or point.setup(scales).exchanges_particles or scales.omega != 0.5
     if point.weight == 1 and not needs_dsmc:
         yield "use `engine: edmd`, which has no cells"
     yield "set `cell_size` to accept the error"

@@ -124,7 +124,7 @@ class SteadyPoint(Point):
 
     def start(self) -> Start:
         start = super().start()
-        if not self.has_bath or (setup := self.setup(start.scales)).reservoirs:
+        if not self.has_bath or (setup := self.setup(start.scales)).exchanges_particles:
             return start
         steady = setup.temperature or start.temperature
         return replace(start, scales=start.scales._replace(temperature=steady))

@@ -146,6 +146,11 @@ class Setup:
         return Reservoir.among(self.walls)
 
     @property
+    def exchanges_particles(self) -> bool:
+        """Whether particles enter or leave the box, so that their number varies."""
+        return bool(self.reservoirs)
+
+    @property
     def feeds(self) -> list[Reservoir]:
         """The reservoirs that are no vacuum."""
         return [each for each in self.reservoirs.values() if each.number_density]

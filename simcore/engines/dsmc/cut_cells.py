@@ -52,7 +52,7 @@ def new_cut_cells(setup: Setup, box: Domain, grid: RefinedGrid | None, volume: f
         for start, end in pairwise([*ring, ring[0]])
     ]
     first_edge = np.searchsorted([it for it, _ in rows], np.arange(columns + 1 if rows else 0))
-    table, beyond = np.array([edge for _, edge in rows], EDGE), [0.0] * bool(setup.reservoirs)
+    table, beyond = np.array([edge for _, edge in rows], EDGE), [0.0] * setup.exchanges_particles
     return CutCells(np.append(ratios, beyond), first_edge, table, layers, volume)
 
 

@@ -106,7 +106,7 @@ class DSMC(Engine):
         walls_set_rotation = run.gas.rotation_row and setup.temperatures
         if not setup.bare or len(run.crossings) or options.sampling or walls_set_rotation:
             self._install(state, self.weight, len(run.tallies.wall_totals))
-        if setup.reservoirs:  # particles come and go
+        if setup.exchanges_particles:
             self._species = None
         self._attach()
 
@@ -277,7 +277,7 @@ class DSMC(Engine):
 
         `weight` and `time_step` then hold in a zone of scale 1. See `zones`.
         """
-        if not self._setup.reservoirs or self._setup.gravity or self._setup.pistons:
+        if not self._setup.exchanges_particles or self._setup.gravity or self._setup.pistons:
             raise ValueError("a refined grid needs an open face, and no gravity or piston")
         assert self._boundaries is not None
         with uninterrupted():
@@ -299,7 +299,7 @@ class DSMC(Engine):
     def _rows(self) -> Floats:
         """The table at `time`, with a row per particle. In a closed box they keep their order."""
         run = self._run
-        if self._setup.reservoirs:
+        if self._setup.exchanges_particles:
             return self._moved()[0].table.T
         rows = np.empty(run.gas.table.shape[::-1])
         for slots, piece in self._pieces(np.zeros_like(run.tallies.wall_totals[0])):
@@ -309,7 +309,8 @@ class DSMC(Engine):
     def _state(self) -> State:
         box = self._run.box
         sides = self._boundaries_now().high_faces["position"] if self._mover else box.sides
-        return readings.state_of(self._run, self._rows(), sides, named=bool(self._setup.reservoirs))
+        named = self._setup.exchanges_particles
+        return readings.state_of(self._run, self._rows(), sides, named=named)
 
     @property
     def rotational_energy(self) -> Floats:
@@ -320,7 +321,7 @@ class DSMC(Engine):
     @property
     def crossings(self) -> NDArray[np.int64]:
         """Net passages through periodic boundaries: `positions + crossings * box` is unwrapped."""
-        if self._setup.reservoirs:
+        if self._setup.exchanges_particles:
             raise AttributeError("with an open face, crossings are not counted")
         if not self._run.box.periodic.any():
             return np.zeros(self._shape, np.int64)
@@ -375,7 +376,7 @@ class DSMC(Engine):
             gas.table[gas.axes : gas.axes + gas.dimensions] *= -1
 
     def _displace(self, index: int, offset: Floats) -> None:
-        if self._setup.reservoirs:
+        if self._setup.exchanges_particles:
             raise ValueError("with an open face, particles have no lasting index to be moved by")
         state, run = DSMC._state(self), self._run
         sides, unwrapped = state.box, state.positions[index] + offset

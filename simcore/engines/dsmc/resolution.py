@@ -142,7 +142,8 @@ def flow_scales(
             step_length = min(
                 step_length, path(feed.number_density * compression, feed.temperature + stopped)
             )
-    if setup.reservoirs:  # where collisions are rare, the size of a body asks for no finer cells
+    if setup.exchanges_particles:
+        # Where collisions are rare, the size of a body asks for no finer cells.
         gaps += [max(it.chord / LENGTHS_PER_GAP, free_path / 3) for it in setup.obstacles.values()]
     if setup.gravity:  # a fall through the box heats the gas, which then thins out with height
         drop = sum(abs(pull) * side for pull, side in zip(setup.gravity, gas.box, strict=True))

@@ -167,7 +167,7 @@ def new_run(
     section = kinetic.cross_section(gas.radius, dimensions) / gamma
     rate = weight * section * time_step * math.prod(grid.cells) / math.prod(summary.box)
     error = resolution.error_to_remove(flow, grid), 0.0
-    if setup.reservoirs:
+    if setup.exchanges_particles:
         error = resolution.local_error(flow, grid)
     selection = [rate, options.scheme == "majorant", subcells, *error]
     free_path = flow.free_path / resolution.dense_factors(summary).reach
@@ -175,7 +175,7 @@ def new_run(
     walls = wall_table(setup, dimensions)
     tallies = layout.new_tallies(max(count, int(flow.particles)), dimensions)
     wanted = options.count_crossings or not (setup.bare or options.sampling)
-    counts_crossings = wanted and any(setup.periodic) and not setup.reservoirs
+    counts_crossings = wanted and any(setup.periodic) and not setup.exchanges_particles
     return RunState(
         gas,
         count,

@@ -138,7 +138,7 @@ def new_mover(run: RunState, setup: Setup, boundaries: Boundaries) -> Mover:
         bounds=np.column_stack(bounds),
         wraps=box.periodic & ~varies & (not len(run.crossings)) & ~(box.divided & bool(run.grid)),
         inflow=new_inflow(setup, run.species, box.sides, run.numerics.weight),
-        is_open=bool(setup.reservoirs),
+        is_open=setup.exchanges_particles,
         counts=np.array([run.slots, run.entered]),
         freedoms=np.array([each.rotational_freedom for each in run.species], float),
         crossings=run.crossings,

@@ -263,7 +263,7 @@ class Keys(SteadyPoint):
 
     def _is_sampled(self, scales: Scales) -> bool:
         """Whether the particles are simulators of a gas whose flow sets the time scale."""
-        return bool(scales.weight > 1 or self.real or self.setup(scales).reservoirs)
+        return bool(scales.weight > 1 or self.real or self.setup(scales).exchanges_particles)
 
     def derive(self, scales: Scales) -> dict[str, Any]:
         own = {"sample_time": self._sample_time(scales), "target": self._target(scales)}

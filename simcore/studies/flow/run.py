@@ -103,7 +103,7 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
         job.write("temperatures", **dict(zip(names, batches.mean_temperatures(), strict=True)))
     if "loads" in batches.parts and patches.patched(job.setup):
         _write_surfaces(job, batches)
-    if not job.setup.reservoirs and scales.weight <= 1:  # else particles say less than fields
+    if not job.setup.exchanges_particles and scales.weight <= 1:  # else fields say more
         end = job.results["discarded_time"] + job.results["measured_time"]
         job.write("snapshots", time=end, **job.step(read_frame, next(iter(accumulators)), PICTURED))
     write_scenery(job)
@@ -167,7 +167,7 @@ def _means(job: Job[Keys], sim: Engine, state: State) -> Values:
         means["gas_temperature"] = significant(means["gas_temperature"], 6)
     if job.setup.pistons:
         means["volume"] = state.volume
-    if job.setup.reservoirs:
+    if job.setup.exchanges_particles:
         means["simulated_particles"] = float(len(state))
     shares = state.mass / (state.mass.sum() or 1.0)
     for axis, moves in enumerate(free):
@@ -186,7 +186,7 @@ def _stored(job: Job[Keys], state: State) -> Values:
     mass = job.scales.weight * state.mass
     held = {axis: mass * part for axis, part in zip(AXES, state.velocities.T, strict=False)}
     held["energy"] = mass * np.einsum("ij,ij->i", state.velocities, state.velocities) / 2
-    if job.setup.reservoirs:
+    if job.setup.exchanges_particles:
         held["mass"] = mass
     stored = {f"stored_{name}_swing": values.sum() for name, values in held.items()}
     for axis in (axis for axis, wraps in enumerate(state.periodic) if not wraps):

@@ -100,7 +100,7 @@ def _flow_axes(job: Job[Keys], sim: Engine) -> list[int]:
 
 def _places(job: Job[Keys], sim: Any, state: State) -> Floats:
     """The positions, followed across periodic faces if the box is closed."""
-    wraps = state.periodic.any() and not job.setup.reservoirs
+    wraps = state.periodic.any() and not job.setup.exchanges_particles
     return state.positions + (sim.crossings * state.box if wraps else 0)
 
 
@@ -122,7 +122,7 @@ def _since_origins(job: Job[Keys], sim: Engine, memory: Memory) -> Values:
 
 def _square_displacements(job: Job[Keys], sim: Engine, state: State, memory: Memory) -> Values:
     """The mean square displacement since the start, of the gas and of each species."""
-    if job.setup.reservoirs:
+    if job.setup.exchanges_particles:
         return {"square_displacement": np.nan}
     groups = ["", *filter(None, diffusing(job.scales, job.named_species))]
     means = group_weights(state, groups) @ np.sum(_moved(job, sim, state, memory) ** 2, axis=1)
@@ -131,7 +131,7 @@ def _square_displacements(job: Job[Keys], sim: Engine, state: State, memory: Mem
 
 def _read(job: Job[Keys], sim: Any, varying: Sequence[int], memory: Memory) -> Values:
     """One reading. Forces and flows of heat and mass are means since the last one."""
-    state, weight, closed = sim.state, job.scales.weight, not job.setup.reservoirs
+    state, weight, closed = sim.state, job.scales.weight, not job.setup.exchanges_particles
     loads, balance = received(sim, state)
     totals = np.array([sim.time, sim.collisions, *loads.values()])
     elapsed, collisions, *gains = totals - memory.get("totals", totals)
