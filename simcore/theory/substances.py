@@ -50,5 +50,10 @@ SUBSTANCES = {
     "nitrogen": Substance("N2", 46.5e-27, 4.17e-10, 0.74, 1.36, 2),
     "oxygen": Substance("O2", 53.12e-27, 4.07e-10, 0.77, 1.40, 2),
     "carbon dioxide": Substance("CO2", 73.1e-27, 5.62e-10, 0.93, 1.61, 2),
+    "nitric oxide": Substance("NO", 49.83e-27, 4.20e-10, 0.79, 1.42, 2),
+    "water": Substance("H2O", 29.915e-27, 6.22e-10, 1.0, 1.6, 3),
+    "atomic hydrogen": Substance("H", 1.674e-27, 2.75e-10, 0.75, 1.4, 0),
+    "atomic nitrogen": Substance("N", 23.259e-27, 3.4e-10, 0.70, 1.3, 0),
+    "atomic oxygen": Substance("O", 26.567e-27, 3.0e-10, 0.80, 1.3, 0),
 }
 MIXTURES = {"air": {"nitrogen": 0.79, "oxygen": 0.21}}  # by number

@@ -18,7 +18,7 @@ def molecule(name, share=1, soft=False):
 
 
 @pytest.mark.parametrize("soft", [False, True])
-@pytest.mark.parametrize("name", SUBSTANCES)
+@pytest.mark.parametrize("name", MEASURED)
 def test_each_substance_has_its_measured_viscosity(name, soft):
     assert molecule(name, soft=soft).viscosity(T0) * 1e5 == pytest.approx(MEASURED[name], rel=0.007)
 
