@@ -35,6 +35,18 @@ class Experiment(SetupKeys, EngineKeys, GasKeys):
         regions = any(self.start_regions())
         return self.empty_box and not (self.file or self.placement == "corner" or regions)
 
+    def check_body_keys(self) -> None:
+        """Refuse the keys for bodies without one, and a `box_origin` that other keys ignore."""
+        for key in ("box_origin", "free_molecular"):
+            if getattr(self, key) != self.default(key) and not self.obstacles:
+                raise InputError(key, "needs `obstacles`")
+        if not self.box_origin.chosen():
+            return
+        self.box_origin.parts(self.dimensions, "box_origin")
+        pistons = any(wall.piston for wall in self.given_walls().values())
+        if self.file or pistons or any(self.start_regions()):
+            raise InputError("box_origin", "cannot go with a `file`, a `region` or a piston")
+
     def per_axis(self, key: str) -> Any:
         """A planar flow has unit depth, and is periodic along z."""
         value = getattr(self, key)

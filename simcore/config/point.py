@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Self
 
-from simcore.config import amount, cells, substance
+from simcore.config import amount, automatic_box, cells, substance
 from simcore.config.crowding import starts_on_lattice
 from simcore.config.engine import NO_ENGINE_HAS_IT, lacking_options
 from simcore.config.experiment import Experiment
@@ -32,10 +32,14 @@ class Point(KindKeys, Experiment):
         for key, reason in self.traits.refused.items():
             if key in written:
                 raise InputError(key, reason)
+        closed = automatic_box.closed_by_name(self)
         self.normalise_setup()
         substance.apply_substances(self, self.traits.real_gases)
         for option in lacking_options(self.engine):
             setattr(self, option, self.default(option))
+        if automatic_box.wants_box(self, written):
+            automatic_box.choose_box(self, written, closed)
+        self.check_body_keys()
         if self.oversampling and (self.file or not self.may_oversample):
             raise InputError(
                 "oversampling", "these particles are followed one by one: use more of less `weight`"
@@ -77,8 +81,14 @@ class Point(KindKeys, Experiment):
             if unknown := set(reservoir.shares or ()) - set(start.named):
                 key = f"walls.{face}.reservoir.shares"
                 raise InputError(key, f"the gas has no species {min(unknown)!r}")
-        if self.depends_on_transport(setup) and (
-            resolving := cells.resolving_keys(self, start, self._sampling_key, self.may_oversample)
+        if (
+            not self.free_molecular
+            and self.depends_on_transport(setup)
+            and (
+                resolving := cells.resolving_keys(
+                    self, start, self._sampling_key, self.may_oversample
+                )
+            )
         ):
             vars(self).update(resolving)  # they become a part of the run's identity
             return Point.start(self)

@@ -36,7 +36,7 @@ _START_REVISIONS = [
 _LISTED_IF_SET = (
     *SetupKeys.model_fields, "region", "polydispersity", "substance", "scattering", "stream",
     "number_density", "initial_pressure", "rotational_freedom", *ROTATION_KEYS, "cell_axes",
-    "oversampling",
+    "oversampling", "free_molecular",
 )  # fmt: skip
 
 

@@ -32,6 +32,10 @@ class SetupKeys(PairLawKeys):
         None,
         description="Fixed bodies by name, such as `{post: {circle: {x: 9, y: 9, radius: 2}}}`.",
     )
+    box_origin: Vector = Field(
+        Vector(),
+        description="The box's low corner, in the coordinates of the obstacles and the results.",
+    )
 
     _built: tuple[list[Any], Setup] | None = None  # the last set-up, and what it was built from
 
@@ -43,6 +47,11 @@ class SetupKeys(PairLawKeys):
     def open_faces(self) -> dict[str, str]:
         """The faces that are `open` or a `vacuum`."""
         return {name: it for name, it in self.walls or () if it in ("open", "vacuum")}
+
+    @property
+    def origin(self) -> tuple[float, float, float]:
+        """The user's coordinates of the box's low corner, which engines take as 0."""
+        return self.box_origin.x, self.box_origin.y, self.box_origin.z
 
     def study_gas(self, scales: Scales) -> StudyGas:
         raise NotImplementedError
@@ -77,7 +86,7 @@ class SetupKeys(PairLawKeys):
             with under_key(f"obstacles.{name}"):
                 if "/" in name:
                     raise InputError("", "the name cannot hold a slash, which marks a copy")
-                copies = keys.shapes(box, len(shapes), boltzmann)
+                copies = keys.shapes(box, len(shapes), boltzmann, self.origin)
             for number, shape in enumerate(copies, 1):
                 shapes[f"{name}/{number}" if keys.repeat else name] = shape
         return shapes

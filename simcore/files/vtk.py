@@ -11,7 +11,11 @@ from simcore.model.geometry import AXES
 
 
 def write_image(
-    path: Path, bins: Sequence[int], sides: Sequence[float], fields: Mapping[str, Any]
+    path: Path,
+    bins: Sequence[int],
+    sides: Sequence[float],
+    fields: Mapping[str, Any],
+    origin: Sequence[float] = (0.0, 0.0, 0.0),
 ) -> None:
     """Write fields with a value per cell. `velocity_x` and its like become one vector.
 
@@ -29,4 +33,4 @@ def write_image(
         elif name.endswith("_x"):
             data[label[:-2]] = tuple(cells.get(f"{stem}_{it}", np.zeros(shape)) for it in AXES)
     spacing = tuple(map(float, (*widths, min(widths))[:3]))
-    imageToVTK(str(path.with_suffix("")), spacing=spacing, cellData=data)
+    imageToVTK(str(path.with_suffix("")), origin=tuple(origin), spacing=spacing, cellData=data)

@@ -15,6 +15,7 @@ from simcore.initial.start import Start
 from simcore.measure.journal import Journal, Memory, Values
 from simcore.measure.log import log
 from simcore.measure.progress import Progress
+from simcore.model.geometry import AXES
 from simcore.model.setup import Setup
 from simcore.model.state import State
 from simcore.storage.tables import TableFolder
@@ -29,6 +30,9 @@ class JobKeys(Protocol):
     engine: str
     seed: int
     replicates: int
+
+    @property
+    def origin(self) -> tuple[float, float, float]: ...
 
     def engine_options(self) -> dict[str, Any]: ...
 
@@ -138,5 +142,11 @@ class Job(Generic[P]):
         self._progress.expected += float(duration)
 
     def write(self, table: str, **columns: Any) -> None:
-        """Append rows to `table`.parquet, outside any step. Columns broadcast, then flatten."""
+        """Append rows to `table`.parquet, outside any step. Columns broadcast, then flatten.
+
+        The columns x, y and z are places in the box, and are written with `box_origin` added.
+        """
+        for axis, start in zip(AXES, self.point.origin, strict=True):
+            if start and axis in columns:
+                columns[axis] = np.add(columns[axis], start)
         self._tables.append(table, columns)

@@ -25,6 +25,8 @@ ORDERS |= {"refinement": -2}
 def resolution(run: RunTables[Any], cells: pd.DataFrame) -> dict[str, Any]:
     """The resolution columns, from the whole gas's fields in uniform cells."""
     point, scales = run.point, run.scales
+    if point.free_molecular:
+        return {}
     count = cells_of(summarise_scales(scales, point.cell_axes), point.cell_size)
     filling = cells["density"] * scales.volume / (count * scales.weight)
     cells = cells.assign(volume=1.0, time_step=point.time_step, particles_per_cell=filling)

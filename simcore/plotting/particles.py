@@ -11,7 +11,7 @@ from matplotlib.collections import EllipseCollection
 
 from simcore.engines import ENGINES
 from simcore.plotting.faces import draw_faces
-from simcore.plotting.scenery import Pistons
+from simcore.plotting.scenery import Pistons, origin_of
 
 _DOT_INCHES = 0.04  # the least diameter on the page, unless such dots would run together
 # A lit sphere is nested disks: the diameter, brightness and added white of each.
@@ -26,7 +26,8 @@ class ParticlePanel:
     ) -> None:
         """`point` has the sides that are shown, as `box_x` and `box_y`, and any `engine`."""
         sides = np.array([point["box_x"], point["box_y"]])
-        axes.set(xlim=(0, sides[0]), ylim=(0, sides[1]), xticks=[], yticks=[], aspect=1)
+        xlim, ylim = zip(origin_of(point), origin_of(point) + sides, strict=True)
+        axes.set(xlim=xlim, ylim=ylim, xticks=[], yticks=[], aspect=1)
         draw_faces(axes, faces)
         self._axes, self._area, self.scale = axes, sides.prod(), ScalarMappable(**colouring)
         self._dot = _DOT_INCHES * np.max(sides / axes.bbox.size) * axes.figure.dpi

@@ -11,6 +11,11 @@ from matplotlib.patches import Circle, Polygon
 _SOLID, _MIRROR, _DIFFUSE, _PISTON = "0.82", "0.15", "#c1272d", "0.55"
 
 
+def origin_of(point: Mapping[str, Any], axes: str = "xy") -> Any:
+    """The coordinates of the box's low corner along these `axes`, from a row of a summary."""
+    return np.nan_to_num([point.get(f"box_origin_{axis}") or 0.0 for axis in axes])
+
+
 def draw_scenery(axes: Axes, rows: Mapping[str, Any]) -> None:
     """Draw the obstacles and diffuse walls, from the `rows` of `measure.frames.scenery`."""
     if "shape" not in rows:

@@ -57,6 +57,7 @@ class DSMC(Engine):
     or 3 relax their rotation in `rotational_collisions`. Each of those five may map the state's
     species to their own values. A `planar` gas has no z coordinate. `threads` changes no result.
     `count_crossings` makes a bare box keep `crossings` too, at some cost in speed.
+    In a `free_molecular` gas, particles meet only the surfaces.
 
     >>> rng = np.random.default_rng(1)
     >>> state = State(rng.uniform(0, 50, (2000, 3)), rng.normal(size=(2000, 3)), box=50.0)
@@ -93,6 +94,7 @@ class DSMC(Engine):
         sampling: Sampling | None = None,
         cell_axes: str | None = None,
         adapt_cells: bool = True,
+        free_molecular: bool = False,
         **setup: Unpack[SetupArguments],
     ) -> None:
         super().__init__(state, **setup)

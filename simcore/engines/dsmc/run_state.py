@@ -146,7 +146,7 @@ def new_run(
     flow = resolution.flow_scales(summary, setup, omega, reference)
     limits.require_at_most("particles from the reservoirs", flow.particles, limits.PARTICLES)
     subcells = resolution.subcell_count(options.subcells)
-    if options.adapt_cells and options.cell_size is None and not volume:
+    if options.adapt_cells and options.cell_size is None and not (volume or options.free_molecular):
         method = options.scheme, subcells, options.time_step
         adapted = adapted_cells(state, CellChoice(summary, setup, omega, reference, *method))
     if adapted:
@@ -166,6 +166,7 @@ def new_run(
     gamma = molecules.gamma_factor(species[0].omega)
     section = kinetic.cross_section(gas.radius, dimensions) / gamma
     rate = weight * section * time_step * math.prod(grid.cells) / math.prod(summary.box)
+    rate *= not options.free_molecular
     error = resolution.error_to_remove(flow, grid), 0.0
     if setup.exchanges_particles:
         error = resolution.local_error(flow, grid)
@@ -195,6 +196,8 @@ def _cell_size_and_step(
 ) -> tuple[float, float]:
     """The user's values, with a warning if they are coarse; or else the defaults."""
     size, step = options.cell_size, options.time_step
+    if options.free_molecular:  # one cell will do, and any step is exact
+        return size or max(flow.gas.sides), step or resolution.default_time_step(flow)
     if size and options.adapt_cells:
         resolution.check_cell_size(flow, size, resolution.subcell_count(options.subcells))
     if step:

@@ -9,6 +9,7 @@ from simcore import limits
 from simcore.engines.dsmc import discretisation, resolution
 from simcore.engines.spec import Spec
 from simcore.errors import InputError
+from simcore.model.bodies.reference import free_stream
 from simcore.model.features import Feature
 from simcore.model.magnitudes import three_digits
 from simcore.model.revisions import Revision
@@ -25,6 +26,7 @@ CELL_IN_PATHS, FEWEST_PER_CELL, MOST_REFINED = 0.4, 6, 800_000
 # The factor on CELL_IN_PATHS in a flow that would pass MOST_REFINED, by the axes that are divided.
 WIDEST_REFINED = {1: 1.25, 2: 1.25, 3: 1.0}
 FEWEST_COARSE = 10_000  # particles, at any `refinement`
+_STEPS_PER_RESIDENCE = 4  # without collisions
 
 HARD = {"omega": 0.5, "alpha": 1.0, "rotational_freedom": 0}  # the options of hard particles
 
@@ -71,6 +73,11 @@ class Options(Keys):
     rotational_temperature: Positive | None = Field(
         None, description="`dsmc`: that of the rotation at the start. By default `temperature`."
     )
+    free_molecular: bool = Field(
+        False,
+        description="`dsmc`: skip the collisions between particles. It is the default for "
+        "free-molecular bodies in a stream with no `box`.",
+    )
     threads: Count = Field(
         1, le=limits.THREADS, description="`dsmc`: cores per job. Results do not depend on it."
     )
@@ -107,6 +114,13 @@ def estimate(options: Options, scales: Scales, setup: Setup) -> discretisation.E
         options.time_step or resolution.default_time_step(flow),
         resolution.subcell_count(options.subcells),
     )
+
+
+def residence_time(scales: Scales, setup: Setup) -> float:
+    """About how long a particle that collides with nothing takes to reach a face of the box."""
+    velocity = free_stream(setup).velocity or (0.0,) * scales.dimensions
+    speeds = (abs(part) + scales.thermal_speed for part in velocity)
+    return 1 / sum(speed / side for speed, side in zip(speeds, scales.sides, strict=False))
 
 
 def require_elastic(setup: Setup, soft: bool) -> None:
@@ -174,6 +188,8 @@ class MonteCarloSpec(Spec[Options]):
 
     def particles_for(self, options: Options, scales: Scales, setup: Setup) -> float:
         flow = flow_scales(options, scales, setup)
+        if options.free_molecular:
+            return FEWEST * scales.particles / flow.particles
 
         def filling(cell_size: float) -> float:
             return PER_CELL * resolution.cells_of(flow.gas, options.cell_size or cell_size)
@@ -185,6 +201,9 @@ class MonteCarloSpec(Spec[Options]):
     def for_flow(self, options: Options, scales: Scales, setup: Setup) -> dict[str, Any]:
         """Size the cells for the free stream. Sub-cells resolve the layer before a surface."""
         flow = flow_scales(options, scales, setup)
+        if options.free_molecular:  # flights are exact, so the step only spaces the samples
+            step = three_digits(residence_time(scales, setup) / _STEPS_PER_RESIDENCE)
+            return {"time_step": options.time_step or step}
         size = resolution.default_cell_size(flow, PER_CELL, FINEST)
         piles_up = setup.feeds and (setup.obstacles or setup.temperatures)
         if not (piles_up and flow.particles >= FEWEST / 2):
@@ -197,6 +216,8 @@ class MonteCarloSpec(Spec[Options]):
 
     def resolution_warnings(self, options: Options, scales: Scales, setup: Setup) -> list[str]:
         """A sentence for each way in which the cells or the step distort transport."""
+        if options.free_molecular:
+            return []
         return discretisation.warning_texts(
             estimate(options, scales, setup), between_plates=setup.driven and setup.bare
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
+from operator import sub
 
 from pydantic import Field
 
@@ -54,13 +55,17 @@ class ObstacleKeys(Keys):
             raise InputError("", "give either a `circle` or an `outline`")
         return given[0]
 
-    def shapes(self, box: Sequence[float], earlier: int, boltzmann: float) -> list[Shape]:
-        """The obstacle and its copies, in a `box` that holds `earlier` obstacles already."""
-        return list(_shapes(self.model_dump_json(), tuple(box), earlier, boltzmann))
+    def shapes(
+        self, box: Sequence[float], earlier: int, boltzmann: float, origin: Sequence[float]
+    ) -> list[Shape]:
+        """The obstacle and its copies, in a `box` at `origin` that holds `earlier` obstacles."""
+        return list(_shapes(self.model_dump_json(), tuple(box), earlier, boltzmann, tuple(origin)))
 
 
 @lru_cache(maxsize=32)
-def _shapes(stored: str, box: tuple[float, ...], earlier: int, boltzmann: float) -> list[Shape]:
+def _shapes(
+    stored: str, box: tuple[float, ...], earlier: int, boltzmann: float, origin: tuple[float, ...]
+) -> list[Shape]:
     """Build an obstacle's copies. Planning asks for the same ones many times over."""
     keys = ObstacleKeys.model_validate_json(stored)
     (kind, own), repeat = keys.shape_keys(), keys.repeat or Repeat.model_construct()
@@ -75,4 +80,5 @@ def _shapes(stored: str, box: tuple[float, ...], earlier: int, boltzmann: float)
         raise InputError("repeat.z", "only a sphere, with a `z`, can be repeated along z")
     points = earlier + point_count(shape) * repeat.x * repeat.y * repeat.z
     limits.require_at_most("circles and corners", points, limits.OBSTACLE_POINTS)
-    return [shape.moved(shift) if any(shift) else shape for shift in repeat.shifts(box)]
+    shifts = (tuple(map(sub, shift, origin)) for shift in repeat.shifts(box))
+    return [shape.moved(shift) if any(shift) else shape for shift in shifts]

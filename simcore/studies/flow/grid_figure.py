@@ -13,7 +13,7 @@ from simcore.model.geometry import AXES
 from simcore.plotting.faces import draw_faces
 from simcore.plotting.fonts import plain
 from simcore.plotting.pictures import faces_of, scenery_of
-from simcore.plotting.scenery import draw_scenery
+from simcore.plotting.scenery import draw_scenery, origin_of
 from simcore.plotting.theme import panels
 
 _SHOWN = {"cell_size": ("cell size", "viridis"), "time_step": ("time step", "cividis")}
@@ -28,10 +28,11 @@ def grid_figure(study: StudyTables, point: dict[str, Any]) -> Figure:
         height = finest["z"].iloc[0] + 1e-3 * finest["width_z"].iloc[0]
         zones = zones[(zones["z"] - height).abs() < zones["width_z"] / 2]
     corners = _corners(zones)
-    sides = corners.max(axis=(0, 1))
+    origin = origin_of(point)
+    sides = corners.max(axis=(0, 1)) - origin
     height = float(np.clip(3.3 * sides[1] / sides[0], 1.0, 3.4))
     figure, boxes = panels(columns=2, rows=2, height=2 * height + 1.1)
-    views = (np.zeros(2), sides), _close_up(_corners(finest), sides)
+    views = origin + np.array([(np.zeros(2), sides), _close_up(_corners(finest) - origin, sides)])
     for row, (name, (words, colours)) in zip((boxes[:2], boxes[2:]), _SHOWN.items(), strict=True):
         for panel, (low, high) in zip(row, views, strict=True):
             drawn = PolyCollection(list(corners), array=zones[name], cmap=colours, norm=LogNorm())

@@ -13,6 +13,7 @@ from simcore.config.columns import Column, require_distinct, shared_columns
 from simcore.config.kind import OutputSize
 from simcore.config.messages import nearest
 from simcore.config.steady import STEADY_REVISIONS, STEP_SECONDS, SteadyPoint
+from simcore.engines.dsmc.spec import residence_time
 from simcore.errors import InputError
 from simcore.initial.start import Start
 from simcore.measure.criteria import BLOCKS, Criteria
@@ -222,6 +223,8 @@ class Keys(SteadyPoint):
 
     def _transit(self, scales: Scales) -> float:
         """About how long a particle takes through the box."""
+        if self.free_molecular and self.setup(scales).feeds:
+            return residence_time(scales, self.setup(scales))
         pace, speed = self.pace(scales), stream_speed(self.setup(scales))
         return max(pace.sides) / (pace.thermal_speed + speed)
 

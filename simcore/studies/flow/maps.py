@@ -15,7 +15,7 @@ from simcore.measure.results import StudyTables
 from simcore.plotting.faces import draw_faces
 from simcore.plotting.fonts import plain
 from simcore.plotting.pictures import faces_of, scenery_of
-from simcore.plotting.scenery import draw_scenery
+from simcore.plotting.scenery import draw_scenery, origin_of
 from simcore.plotting.theme import panels
 
 _COLOURS: dict[str, Any] = {
@@ -58,19 +58,21 @@ def maps(study: StudyTables, point: dict[str, Any], fields: pd.DataFrame, axes: 
     ]
     shown += [("density", f"density of {name}", grids[name]["density"]) for name in species]
     x, y = whole["density"].columns.to_numpy(), whole.index.to_numpy()
-    sides, rows = (x[0] + x[-1], y[0] + y[-1]), len(shown) // 2
+    low, rows = origin_of(point, plane), len(shown) // 2
+    sides = x[0] + x[-1] - 2 * low[0], y[0] + y[-1] - 2 * low[1]
+    extent = low[0], low[0] + sides[0], low[1], low[1] + sides[1]
     height = float(np.clip(3.5 * sides[1] / sides[0], 1.0, 3.6))
     figure, boxes = panels(
         columns=2, rows=rows, height=rows * (height + 0.2) + 0.7, sharex=True, sharey=True
     )
     figure.set_layout_engine("compressed")
     for panel, (name, words, values) in zip(boxes, shown, strict=True):
-        _map(panel, np.asarray(values), sides, plain(study.label(name, words)), name)
+        _map(panel, np.asarray(values), extent, plain(study.label(name, words)), name)
         draw_faces(panel, faces_of(study, point["run"]), plane)
         if name == "speed":
             noise = np.hypot(*(whole[f"velocity_{axis}_error"].to_numpy() for axis in plane))
-            _streamlines(panel, sides, flow, noise)
-        panel.set(xlim=(0, sides[0]), ylim=(0, sides[1]))
+            _streamlines(panel, extent, flow, noise)
+        panel.set(xlim=extent[:2], ylim=extent[2:])
         panel.set(xlabel=study.label(plane[0]), ylabel=study.label(plane[1]))
         panel.label_outer()
         if plane == "xy":
@@ -79,7 +81,7 @@ def maps(study: StudyTables, point: dict[str, Any], fields: pd.DataFrame, axes: 
     return figure
 
 
-def _streamlines(axes: Axes, sides: tuple[float, float], flow: list[Any], noise: Any) -> None:
+def _streamlines(axes: Axes, extent: Any, flow: list[Any], noise: Any) -> None:
     """Draw streamlines where the flow exceeds its noise, after smoothing if that is needed."""
     known, speed = np.isfinite(noise), np.hypot(*flow)
     if not known.any():
@@ -89,13 +91,14 @@ def _streamlines(axes: Axes, sides: tuple[float, float], flow: list[Any], noise:
     clear = known & (np.hypot(u, v) > 3 * np.where(known, noise, 0.0) / width)
     if clear.mean() > 0.1:
         x, y = (
-            (np.arange(n) + 0.5) * side / n for n, side in zip(u.shape[::-1], sides, strict=True)
+            np.linspace(*ends, 2 * n + 1)[1::2]
+            for n, ends in zip(u.shape[::-1], (extent[:2], extent[2:]), strict=True)
         )
         u, v = (np.ma.masked_where(~clear, part) for part in (u, v))
         axes.streamplot(x, y, u, v, density=0.9, color="white", linewidth=0.6, arrowsize=0.7)
 
 
-def _map(axes: Axes, values: Any, sides: tuple[float, float], label: str, name: str) -> None:
+def _map(axes: Axes, values: Any, extent: Any, label: str, name: str) -> None:
     """The colours span at least a tenth of the values, so that noise is not blown up."""
     known = values[np.isfinite(values) & (values > 0)]
     low, high = np.quantile(known, [0.005, 0.998]) if len(known) else (0.0, 1.0)
@@ -104,7 +107,7 @@ def _map(axes: Axes, values: Any, sides: tuple[float, float], label: str, name: 
     if name in ("density", "pressure") and high > 30 * low > 0:
         norm = LogNorm(low := max(low, high / 3000), high)
         values = np.maximum(values, low)
-    extent = 0, sides[0], 0, sides[1]
+    sides = extent[1] - extent[0], extent[3] - extent[2]
     image = axes.imshow(values, _COLOURS[name], norm, origin="lower", extent=extent)
     bar = axes.figure.colorbar(
         image, ax=axes, label=label, pad=0.03, aspect=25 * sides[1] / max(sides)

@@ -39,7 +39,7 @@ def choose_refinement(point: Experiment, asked: float | None) -> float | None:
     written = set(point.model_fields_set)
     if (reason := _why_uniform(point, written)) and asked:
         raise InputError("refinement", f"{reason}: leave `refinement` out")
-    if reason or asked == 0:
+    if reason or asked == 0 or point.free_molecular:
         return None
     trial = point.model_copy(update={"particles": spec.FEWEST})
     choose_amount(trial)

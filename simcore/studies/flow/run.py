@@ -139,7 +139,7 @@ def _write_fields(job: Job[Keys], batches: Batches) -> None:
         if name not in ("species", *AXES) and not (row and name.endswith("_error"))
     }
     sides = batches.box[: len(job.scales.sides)].tolist()
-    write_image(job.folder / "fields.vti", batches.grid.bins, sides, cells)
+    write_image(job.folder / "fields.vti", batches.grid.bins, sides, cells, job.point.origin)
 
 
 def _write_surfaces(job: Job[Keys], batches: Batches) -> None:

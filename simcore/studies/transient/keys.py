@@ -64,7 +64,11 @@ class Keys(Point):
         # A piston may open more of its axis.
         box = [1e150 if k in setup.pistons else side for k, side in enumerate(start.scales.box)]
         for name, probe in (self.probes or {}).items():
-            region_of(probe.ends(), box, start.scales.periodic, f"probes.{name}")
+            ends = {
+                axis: [it if it is None else it - self.origin[AXES.index(axis)] for it in pair]
+                for axis, pair in probe.ends().items()
+            }
+            region_of(ends, box, start.scales.periodic, f"probes.{name}")
         require_distinct([*shared_columns(start, setup), *self._own_columns(start.named)])
         return start
 

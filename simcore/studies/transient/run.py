@@ -160,8 +160,9 @@ def _probed(job: Job[Keys], state: State, varying: Sequence[int]) -> Values:
     for name, probe in (job.point.probes or {}).items():
         inside = np.ones(len(state), bool)
         for axis, (low, high) in probe.ends().items():
-            places = state.positions[:, AXES.index(axis)]
-            inside &= (places >= (low or 0.0)) & (places < (high or np.inf))
+            places = state.positions[:, AXES.index(axis)] + job.point.origin[AXES.index(axis)]
+            inside &= places >= (-np.inf if low is None else low)
+            inside &= places < (np.inf if high is None else high)
         values[f"count_{name}"] = job.scales.weight * inside.sum()
         for each, members in species.items():
             values[f"count_{name}_{each}"] = job.scales.weight * (inside & members).sum()
