@@ -91,8 +91,8 @@ def _streamlines(axes: Axes, extent: Any, flow: list[Any], noise: Any) -> None:
     clear = known & (np.hypot(u, v) > 3 * np.where(known, noise, 0.0) / width)
     if clear.mean() > 0.1:
         x, y = (
-            np.linspace(*ends, 2 * n + 1)[1::2]
-            for n, ends in zip(u.shape[::-1], (extent[:2], extent[2:]), strict=True)
+            np.linspace(low, high, 2 * n + 1)[1::2]
+            for n, (low, high) in zip(u.shape[::-1], (extent[:2], extent[2:]), strict=True)
         )
         u, v = (np.ma.masked_where(~clear, part) for part in (u, v))
         axes.streamplot(x, y, u, v, density=0.9, color="white", linewidth=0.6, arrowsize=0.7)
