@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from simcore import limits
+from simcore.config import pumping
 from simcore.config.experiment import Experiment
 from simcore.errors import InputError
 from simcore.initial.planning import plan_gas
@@ -63,7 +64,10 @@ def choose_amount(point: Experiment) -> None:
         if weighted and "weight" not in written:
             trial = point.model_copy(update={"particles": _TRIAL, "weight": real / _TRIAL})
             scales = trial.start_without_obstacles().scales
-            count = point.spec.particles_for(point, scales, trial.setup(scales))
+            count = point.spec.particles_for(point, scales, setup := trial.setup(scales))
+            if setup.exchanging_surfaces:
+                count = (keys := pumping.resolving_keys(trial, scales, setup)).pop("particles")
+                vars(point).update(keys)
         if not 1 <= count <= limits.PARTICLES:
             remedy = "shrink the `box`, or thin the gas" if count > 1 else "enlarge the `box`"
             raise InputError(

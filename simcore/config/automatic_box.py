@@ -144,7 +144,7 @@ class _FreePaths(NamedTuple):
         )
         path = mean_free_path(gas, point.given_density()[1] or 0.0, heat, dimensions)
         speed, mass = math.hypot(*point.stream.parts(dimensions, "stream")), mean_mass(gas)
-        walls = (keys.temperature or point.temperature for keys in (point.obstacles or {}).values())
+        walls = (keys.coldest or point.temperature for keys in (point.obstacles or {}).values())
         # They are as slow as the wall is cold, and meet the stream as hard spheres would.
         slowness = math.sqrt(min(*walls, point.temperature) / point.temperature)
         faster = math.hypot(1, speed / mean_relative_speed(heat, mass, dimensions))

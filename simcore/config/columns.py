@@ -25,6 +25,10 @@ def shared_columns(start: Start, setup: Setup) -> Iterator[Column]:
         yield from ((column, f"obstacles.{name}") for column in own)
         if name in FACES:
             raise InputError(f"obstacles.{name}", "a face has that name: choose another")
+    for name in dict.fromkeys(map(original, setup.exchanging_surfaces)):
+        yield f"mass_flow_{name}", "walls" if name in FACES else f"obstacles.{name}"
+    if setup.exchanging_surfaces:
+        yield "gas_pressure", "kind"
     for name in start.named:
         yield f"temperature_{name}", f"species.{name}"
 

@@ -77,6 +77,7 @@ class Point(KindKeys, Experiment):
         require_suited(self.engine, setup, scales.equal)
         self.spec.check(self, scales, setup)
         setup.require_within(scales.box)
+        setup.require_species(start.named)
         for face, reservoir in setup.reservoirs.items():
             if unknown := set(reservoir.shares or ()) - set(start.named):
                 key = f"walls.{face}.reservoir.shares"

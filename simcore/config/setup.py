@@ -11,6 +11,7 @@ from simcore.model.bodies import Shape
 from simcore.model.bodies.keys import ObstacleKeys
 from simcore.model.faces import Face, Reservoir
 from simcore.model.faces.keys import FaceKeys, Walls
+from simcore.model.faces.wall import SurfaceKeys
 from simcore.model.interactions import PairLawKeys
 from simcore.model.parts import StudyGas
 from simcore.model.setup import Setup
@@ -25,7 +26,7 @@ class SetupKeys(PairLawKeys):
         None,
         description="For the faces `x_low` to `z_high`: a `temperature` and a sliding `velocity`, "
         "a `restitution`, a `piston` or a `reservoir`, as in `{y_low: {temperature: 2}}`; or "
-        "`open` or `vacuum`. Any other face is `specular`.",
+        "`open` or `vacuum`. Any other face is `specular`. See [surfaces](../docs/surfaces.md).",
     )
     gravity: Vector = Field(Vector(), description="A uniform acceleration, such as `{y: -1}`.")
     obstacles: dict[str, ObstacleKeys] | None = Field(
@@ -59,8 +60,18 @@ class SetupKeys(PairLawKeys):
     @property
     def has_bath(self) -> bool:
         """Whether a wall or an obstacle has a temperature."""
-        surfaces: list[FaceKeys | ObstacleKeys] = [*self.given_walls().values()]
-        return any(each.temperature for each in (*surfaces, *(self.obstacles or {}).values()))
+        return any(each.temperature for each in self.surface_keys().values())
+
+    def surface_keys(self) -> dict[str, SurfaceKeys]:
+        """The keys of each wall and obstacle, under its own dotted key."""
+        walls = {f"walls.{name}": it for name, it in self.given_walls().items()}
+        return walls | {f"obstacles.{name}": it for name, it in (self.obstacles or {}).items()}
+
+    @property
+    def exchanging_key(self) -> str:
+        """The first key that makes a surface trap gas or give it off, if there is one."""
+        keys = (f"{at}.{key}" for at, it in self.surface_keys().items() for key in it.exchanges)
+        return next(keys, "")
 
     @property
     def empty_box(self) -> bool:
@@ -105,7 +116,7 @@ class SetupKeys(PairLawKeys):
         }
         for name, keys in self.given_walls().items():
             with under_key(f"walls.{name}"):
-                walls[name] = keys.build(gas)
+                walls[name] = keys.build(gas).from_origin(name, self.origin)
         gravity = self.gravity.parts(scales.dimensions, "gravity")
         obstacles = self.obstacles_in(scales.box, scales.boltzmann)
         return Setup.of(scales.periodic, walls, gravity, self.pair_law(), obstacles, scales.planar)

@@ -8,6 +8,7 @@ from simcore.config.experiment import Experiment
 from simcore.config.messages import nearest
 from simcore.engines import require_features
 from simcore.errors import InputError
+from simcore.model.faces.temperatures import profile_of
 from simcore.model.features import Feature
 from simcore.model.magnitudes import significant
 from simcore.model.values import MOLECULE_KEYS, Keys, Species
@@ -39,6 +40,7 @@ def apply_substances(point: Experiment, real_gases: bool) -> None:
         "substance" if point.substance else "species": point.real or own,
         "stream": point.stream.chosen(),
         "walls": opened,
+        point.exchanging_key: point.exchanging_key,
         "rotational_freedom": point.rotational_freedom,
     }
     if (key := next(filter(asked.get, asked), None)) and not real_gases:
@@ -51,10 +53,21 @@ def apply_substances(point: Experiment, real_gases: bool) -> None:
     point.choose_engine(point.real or own, bool(opened))
     if point.real or own:
         require_features(point.engine, {Feature.SUBSTANCE})
+    if key := point.exchanging_key:
+        _require_exchange(point, key)
     _fill_molecule_keys(point)
     if point.real:
         from_file = point.file and "temperature" not in point.model_fields_set
         _require_si(point, unchecked="temperature" if from_file else "")
+
+
+def _require_exchange(point: Experiment, key: str) -> None:
+    """Refuse a surface that traps gas or gives it off, on an engine or in a gas that cannot."""
+    if Feature.STICKING not in point.spec.features:
+        raise InputError(key, f"{point.engine} has a fixed number of particles: use `engine: dsmc`")
+    for at, surface in point.surface_keys().items():
+        if point.polydispersity and "outgassing" in surface.exchanges:
+            raise InputError("polydispersity", f"what `{at}` gives off has one radius")
 
 
 def _fill_molecule_keys(point: Experiment) -> None:
@@ -180,7 +193,10 @@ def require_known_size(point: Experiment, scales: Scales) -> None:
 def _require_si(keys: Keys | dict[str, Any], path: str = "", unchecked: str = "") -> None:
     """Refuse a value, at any depth, that cannot be in SI units."""
     for key, value in dict(keys).items():
-        if isinstance(value, Keys | dict):
+        if key == "temperature" and isinstance(value, str):
+            for _, each in profile_of(value):
+                _require_si({key: each}, path)
+        elif isinstance(value, Keys | dict):
             _require_si(value, f"{path}{key}.")
         elif key in _PLAUSIBLE and value and not (key == unchecked or path.endswith("circle.")):
             low, high, unit = _PLAUSIBLE[key]

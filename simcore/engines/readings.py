@@ -52,7 +52,7 @@ class BoundaryReadings(ABC):
 
     @property
     def outflow(self) -> Floats:
-        """Mass that has left through each open face, less what came in, indexed [axis, side]."""
+        """Mass that has left through or onto each face, less what came in, indexed [axis, side]."""
         return self._given()[: 2 * self._shape[1], columns.MASS].reshape(-1, 2)
 
     def _by_obstacle(self, which: Any) -> dict[str, Any]:
@@ -67,6 +67,11 @@ class BoundaryReadings(ABC):
     def obstacle_energy(self) -> dict[str, float]:
         """Kinetic energy given to each obstacle so far, by name."""
         return self._by_obstacle(columns.ENERGY)
+
+    @property
+    def obstacle_mass(self) -> dict[str, float]:
+        """Mass that has stuck to each obstacle so far, less what it gave off, by name."""
+        return self._by_obstacle(columns.MASS)
 
     @property
     def obstacle_hits(self) -> dict[str, float]:

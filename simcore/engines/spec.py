@@ -15,7 +15,7 @@ Options = TypeVar("Options", bound=Keys)
 EVENT_DRIVEN = frozenset(
     {Feature.SPHERES, Feature.PERIODIC, Feature.MIXTURE, Feature.GRAVITY, Feature.RESTITUTION}
     | {Feature.DIFFUSE_WALLS, Feature.ACCOMMODATION, Feature.PISTON, Feature.OBSTACLES}
-    | {Feature.COLLISION_LIST}
+    | {Feature.TEMPERATURE_PROFILE, Feature.COLLISION_LIST}
 )
 
 

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from simcore.engines.kernels.moments import COUNT
 from simcore.measure.fields import FieldGrid
 from simcore.measure.journal import Memory, Values
 from simcore.measure.temperature import temperature_columns
 from simcore.model.state import Floats, State
 
 BATCHES = 16  # kept of each replicate. When they are full, neighbours merge
-_UNBATCHED = ("blocks", "per_batch", "block_sums")
+_UNBATCHED = ("blocks", "per_batch", "block_sums", "block_samples")
 
 
 class FieldAccumulator:
@@ -34,6 +35,7 @@ class FieldAccumulator:
                 memory[name] = np.concatenate([merged, np.zeros_like(merged)])
             memory["per_batch"] = 2 * memory["per_batch"]
         memory["blocks"], memory["block_sums"] = memory["blocks"] + 1, np.zeros(self._grid.shape)
+        memory["block_samples"] = 0.0
 
     def add(self, state: State, elapsed: float) -> None:
         """Add the kernel's own sums since the last call, or else `state` as one sample."""
@@ -47,6 +49,7 @@ class FieldAccumulator:
             sums = grid.sums_of(state, self._virials(state) / elapsed)
             new = {"sums": sums, "notes": np.array([1, *state.box])}
         memory["block_sums"] += new["sums"]
+        memory["block_samples"] = memory.get("block_samples", 0.0) + new["notes"][0]
         for name, values in new.items():
             if name not in memory:
                 memory[name] = np.zeros((BATCHES, *values.shape))
@@ -60,6 +63,11 @@ class FieldAccumulator:
     def block_means(self) -> Values:
         """The means over the gas in this block, from DSMC's sums."""
         return self._grid.gas_means(self._memory["block_sums"])
+
+    def block_count(self) -> Values:
+        """The mean number of real particles in this block."""
+        counted, samples = self._memory["block_sums"][COUNT].sum(), self._memory["block_samples"]
+        return {"count": self._grid.scales.weight * counted / (samples or np.nan)}
 
     def _virials(self, state: State) -> Floats:
         """Each particle's share of the virial, which counts in the cell where it is now."""

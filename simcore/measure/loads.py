@@ -1,9 +1,12 @@
 """The momentum, heat and mass that walls, pistons and obstacles have received from the gas."""
 
+import math
 from collections import defaultdict
+from typing import Any
 
 from simcore.engines.base import Engine
 from simcore.measure.journal import Values
+from simcore.model.bodies.cutting import gas_volume
 from simcore.model.bodies.shape import original
 from simcore.model.faces import MIRROR
 from simcore.model.geometry import AXES, FACES
@@ -14,29 +17,34 @@ def received(sim: Engine, state: State) -> tuple[Values, Values]:
     """Running totals of the surface loads, and of the energy balance. Copies count as one.
 
     The first has what grows at the rates `force_NAME_x`, `heat_NAME`, `hit_rate_NAME` and, out
-    through an open face, `mass_flow_NAME`. The second is the balance of the gas's energy: the
+    of the gas, `mass_flow_NAME`. The second is the balance of the gas's energy: the
     `work` and `heat` given to it, what particles have `carried` in, and what was `dissipated`.
     """
     setup, momenta, energies = sim.setup, sim.wall_momentum, sim.wall_energy
     surfaces = [
-        (name, setup.walls.get(name, MIRROR), momenta[place], energies[place])
+        (name, setup.walls.get(name, MIRROR), momenta[place], energies[place], sim.outflow[place])
         for name, place in list(FACES.items())[: 2 * state.dimensions]
         if not state.periodic[place[0]]
     ]
-    pushes, takes = sim.obstacle_momentum, sim.obstacle_energy
+    pushes, takes, masses = sim.obstacle_momentum, sim.obstacle_energy, sim.obstacle_mass
     for name, shape in setup.obstacles.items():
-        surfaces.append((original(name), shape.surface, pushes[name], takes[name]))
+        surfaces.append((original(name), shape.surface, pushes[name], takes[name], masses[name]))
     loads: Values = defaultdict(float)
     balance = {"work": 0.0, "heat": 0.0, "dissipated": sim.dissipated}
-    for name, face, momentum, energy in surfaces:
+    for name, face, momentum, energy, mass in surfaces:
+        if face.is_open or face.surface.exchanges_particles:
+            loads[f"mass_flow_{name}"] += mass
         if face.is_open:
-            loads[f"mass_flow_{name}"] = sim.outflow[FACES[name]]
             balance["carried"] = balance.get("carried", 0.0) - energy
             continue
-        work = face.work(momentum, energy)
+        # Mass that sticks to a sliding wall keeps the wall's speed.
+        work = (
+            face.work(momentum, energy) - mass * math.hypot(*face.surface.velocity or ()) ** 2 / 2
+        )
         heat = 0.0 if face.surface == MIRROR else energy - work
-        balance["heat"] -= heat * bool(face.surface.temperature)
-        balance["dissipated"] += heat * (not face.surface.temperature)
+        thermal = bool(face.surface.temperature or face.surface.sticks)
+        balance["heat"] -= heat * thermal
+        balance["dissipated"] += heat * (not thermal)
         balance["work"] -= work
         for axis, part in zip(AXES, momentum.tolist(), strict=False):
             loads[f"force_{name}_{axis}"] += part
@@ -44,3 +52,11 @@ def received(sim: Engine, state: State) -> tuple[Values, Values]:
     for name, hits in sim.obstacle_hits.items():
         loads[f"hit_rate_{original(name)}"] += hits
     return dict(loads), balance
+
+
+def gas_pressure(job: Any, count: float, temperature: float) -> Values:
+    """The column of the mean pressure of `count` real particles, if surfaces pump or outgas."""
+    if not job.setup.exchanging_surfaces:
+        return {}
+    energy = count * job.scales.boltzmann * temperature if count else 0.0
+    return {"gas_pressure": energy / gas_volume(job.setup, tuple(job.scales.box))}

@@ -11,6 +11,7 @@ _UNITS = {
     r"(force|drag|lift)_.*|thrust": "N{}",
     r"heat_flux(_[xyz]|_collisionless)?": "W/m²",
     r"heat_.*": "W{}",
+    r".*_outgassing(_.*)?": "Pa m/s",
     r"mass_flow_.*": "kg/s{}",
     r"(hit|collision|guarded|cooling)_rate.*": "1/s",
     r"count_.*": "",

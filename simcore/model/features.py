@@ -15,6 +15,9 @@ class Feature(Enum):
     PISTON = "a piston"
     OBSTACLES = "obstacles"
     ACCOMMODATION = "an accommodation below 1"
+    TEMPERATURE_PROFILE = "a temperature that varies along a surface"
+    STICKING = "sticking"
+    OUTGASSING = "outgassing"
     OPEN_FACES = "an open face"
     SUBSTANCE = "a real gas"
     PLANAR = "a planar flow"
@@ -30,4 +33,7 @@ BEYOND_BARE_BOX = {
     Feature.OBSTACLES: "obstacles",
     Feature.ACCOMMODATION: "walls",
     Feature.OPEN_FACES: "walls",
+    Feature.TEMPERATURE_PROFILE: "walls",
+    Feature.STICKING: "walls",
+    Feature.OUTGASSING: "walls",
 }

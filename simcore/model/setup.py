@@ -40,6 +40,9 @@ class Setup:
     pair_law: PairLaw = field(default_factory=Smooth)
     gravity: tuple[float, ...] | None = None
 
+    def __hash__(self) -> int:
+        return hash((self.geometry, *self.walls, *self.obstacles))
+
     @classmethod
     def of(
         cls,
@@ -73,6 +76,8 @@ class Setup:
             raise InputError("obstacles", "a box with a piston cannot have obstacles too")
         if setup.pistons and setup.reservoirs:
             raise InputError("walls", "a box with a piston cannot have an open face too")
+        if setup.pistons and setup.exchanging_surfaces:
+            raise InputError("walls", "a box with a piston cannot have sticking or outgassing too")
         return setup
 
     @classmethod
@@ -91,6 +96,10 @@ class Setup:
         """Refuse what makes no sense in a `box` of these sides."""
         for name, face in self.walls.items():
             face.require_within(name, box[FACES[name][0]])
+        for name, surface in self.named_surfaces.items():
+            if surface.profile:
+                with under_key(self.key_of(name)):
+                    surface.require_on(self.bounds_of(name, box), box)
         shapes = self.obstacles.items()
         inside = {original(name) for name, shape in shapes if shape.meets(box, self.periodic)}
         if lost := [name for name in map(original, self.obstacles) if name not in inside]:
@@ -100,6 +109,26 @@ class Setup:
                 f"the obstacle {lost[0]!r} lies wholly outside the box, which spans {sides} from "
                 f"its low corner at the origin",
             )
+
+    def require_species(self, names: Sequence[str]) -> None:
+        """Refuse a surface that sticks or gives off a species which is not among the `names`."""
+        for name, surface in self.exchanging_surfaces.items():
+            with under_key(self.key_of(name)):
+                surface.stuck(names)
+                surface.given_off(names, [1.0] * len(names))
+
+    def key_of(self, name: str) -> str:
+        """The config key of a face or an obstacle."""
+        return f"obstacles.{original(name)}" if name in self.obstacles else f"walls.{name}"
+
+    def bounds_of(self, name: str, box: Sequence[float]) -> list[tuple[float, float]]:
+        """The least and greatest coordinates of a face or an obstacle."""
+        whole = [(0.0, side) for side in box[: self.geometry.axes]]
+        if shape := self.obstacles.get(name):
+            return [*shape.bounds, *whole[shape.axes :]]
+        axis, side = FACES[name]
+        whole[axis] = (side * box[axis],) * 2
+        return whole
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -135,6 +164,20 @@ class Setup:
         faces = [face.surface for face in self.walls.values()]
         return faces + [shape.surface for shape in self.obstacles.values()]
 
+    @cached_property
+    def named_surfaces(self) -> dict[str, Wall]:
+        """The `surfaces`, by name."""
+        return dict(zip([*self.walls, *self.obstacles], self.surfaces, strict=True))
+
+    @cached_property
+    def exchanging_surfaces(self) -> dict[str, Wall]:
+        """The surfaces that trap gas or give it off, by name."""
+        return {name: it for name, it in self.named_surfaces.items() if it.exchanges_particles}
+
+    @property
+    def outgasses(self) -> bool:
+        return Feature.OUTGASSING in self.features
+
     @property
     def pistons(self) -> dict[int, Piston]:
         """The pistons, by axis."""
@@ -148,7 +191,7 @@ class Setup:
     @property
     def exchanges_particles(self) -> bool:
         """Whether particles enter or leave the box, so that their number varies."""
-        return bool(self.reservoirs)
+        return bool(self.reservoirs or self.exchanging_surfaces)
 
     @property
     def feeds(self) -> list[Reservoir]:
@@ -156,10 +199,10 @@ class Setup:
         return [each for each in self.reservoirs.values() if each.number_density]
 
     def diffuse_walls(self) -> Iterator[tuple[int, int, float, Sequence[float]]]:
-        """The axis, side, temperature and velocity of each diffuse wall."""
+        """The axis, side, highest temperature and velocity of each diffuse wall."""
         for name, face in self.walls.items():
             if (wall := face.surface).temperature and wall.velocity:
-                yield *FACES[name], wall.temperature, wall.velocity
+                yield *FACES[name], wall.extremes[1], wall.velocity
 
     @property
     def free_axes(self) -> list[bool]:
@@ -178,6 +221,9 @@ class Setup:
         """
         axes = {FACES[name][0] for name in self.walls}
         axes.update(range(max((shape.axes for shape in self.obstacles.values()), default=0)))
+        profiled = (name for name, it in self.named_surfaces.items() if it.profile)
+        unit = [1.0] * len(self.periodic)
+        axes.update(self.named_surfaces[it].axis_on(self.bounds_of(it, unit)) for it in profiled)
         slides = [velocity for *_, velocity in self.diffuse_walls()]
         for push in (self.gravity, *slides, *(feed.velocity for feed in self.feeds)):
             axes.update(k for k, part in enumerate(push or ()) if part and not self.periodic[k])
@@ -210,8 +256,8 @@ class Setup:
 
     @cached_property
     def temperatures(self) -> set[float]:
-        """The temperatures of the diffuse walls and obstacles."""
-        return {it.temperature for it in self.surfaces if it.temperature and it.accommodation}
+        """The temperatures of the diffuse walls and obstacles; of a profile, its extremes."""
+        return {value for it in self.surfaces if it.thermalises for value in it.extremes}
 
     @property
     def temperature(self) -> float | None:
@@ -223,7 +269,9 @@ class Setup:
     def driven(self) -> bool:
         """Whether the gas is kept from coming to rest at one temperature."""
         forced = self.falls_endlessly or self.inelastic or len(self.temperatures) > 1
-        return forced or any(face.drives for face in self.walls.values())
+        return (
+            forced or self.exchanges_particles or any(face.drives for face in self.walls.values())
+        )
 
 
 def parts_from_json(stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -97,12 +97,18 @@ def checked(key: str, value: Any, annotation: Any, subject: str = "") -> Any:
     simcore.errors.InputError: weight should be greater than 0, not -2
     """
     try:
+        return validated(value, annotation)
+    except ValueError as error:
+        reason = re.sub(r" after validation|, (not|got) .*", "", str(error))
+        raise InputError(key, f"{subject or key} {reason}, not {reprlib.repr(value)}") from None
+
+
+def validated(value: Any, annotation: Any) -> Any:
+    """Convert a value to `annotation`, or raise a ValueError with pydantic's reason."""
+    try:
         return _adapter(annotation).validate_python((value,))[0]
     except ValidationError as error:
-        reason = re.sub(
-            r"^.*?(?=should)| after validation|, (not|got) .*", "", error.errors()[0]["msg"]
-        )
-        raise InputError(key, f"{subject or key} {reason}, not {reprlib.repr(value)}") from None
+        raise ValueError(re.sub(r"^.*?(?=should)", "", error.errors()[0]["msg"])) from None
 
 
 @cache
@@ -117,6 +123,20 @@ def numbers(values: Any) -> tuple[float, ...]:
         return tuple(checked("", values, Coordinates))
     except InputError:
         return ()
+
+
+def pairs_in(text: str) -> list[tuple[float, ...]]:
+    """The pairs of numbers in a `text`. Raises a ValueError that holds the first that is none.
+
+    >>> pairs_in("0,1 (2, 3.5); 4,5")
+    [(0.0, 1.0), (2.0, 3.5), (4.0, 5.0)]
+    """
+    found = []
+    for word in re.sub(r"\s*,\s*", ",", re.sub(r"\)\s*,|[();]", " ", text)).split():
+        if len(pair := numbers(word.split(","))) != 2:
+            raise ValueError(repr(word[:40]))
+        found.append(pair)
+    return found
 
 
 # The keys of a study, or of one species, that say how DSMC's molecules collide.

@@ -69,7 +69,7 @@ def gradients_of(flow: FlowScales, setup: Setup, start: Gradients) -> Gradients:
         if pull and temperature and not wraps:  # the barometric profile
             half = gas.mass * abs(pull) * side / (2 * temperature)
             settled *= half / math.tanh(half) if half else 1.0
-    peak = 1.0 if setup.feeds else max(start.peak, settled)
+    peak = 1.0 if setup.feeds or setup.outgasses else max(start.peak, settled)
     if gas.packing:
         peak = max(min(peak, FLUID_LIMIT[len(gas.box)] / gas.packing), 1.0)
     return Gradients(tuple(sorted(axis for axis in axes if axis < len(gas.sides))), peak)

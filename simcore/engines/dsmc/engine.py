@@ -172,6 +172,7 @@ class DSMC(Engine):
         duration = (arrival - self._departure) * self.time_step
         key = self._run.numerics.key[0]
         arrivals = self._mover.inflow.most(duration) if self._mover else 0
+        arrivals += self._mover.outgassing.most(duration) if self._mover else 0
         end, slots = self._steps + steps, self._run.slots
         return StepBatch(self._steps, end, duration, key, self._pauses, slots, arrivals)
 

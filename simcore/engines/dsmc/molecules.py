@@ -49,7 +49,8 @@ def find_species(
 
     `thermal` is the gas's temperature. Species that a reservoir feeds must be of equal particles.
     """
-    names, numbers = _groups(state, feeds := bool(setup.feeds))
+    names, numbers = _groups(state, feeds := bool(setup.feeds or setup.outgasses))
+    setup.require_species(names)
     given = {key: getattr(options, key) for key in MOLECULE_KEYS}
     for key, value in given.items():
         if isinstance(value, Mapping) and (odd := sorted(set(map(str, value)) ^ set(names))):
@@ -64,7 +65,8 @@ def find_species(
         if feeds and (np.ptp(mass) or np.ptp(radius)):
             raise InputError(
                 "walls",
-                f"a reservoir feeds up to {limits.NAMED_SPECIES} species, each of equal particles",
+                f"a reservoir or an outgassing surface feeds up to {limits.NAMED_SPECIES} "
+                f"species, each of equal particles",
             )
         own = {key: it[name] if isinstance(it, Mapping) else it for key, it in given.items()}
         own["reference_temperature"] = own["reference_temperature"] or thermal

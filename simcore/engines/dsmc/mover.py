@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from simcore.engines.dsmc import layout
 from simcore.engines.dsmc.inflow import Inflow, arriving_velocity, is_covered
 from simcore.engines.dsmc.layout import Flight, GasTable, Worker, branch, species_at
+from simcore.engines.dsmc.outgassing import Outgassing
 from simcore.engines.dsmc.pairs import store_vector, vector_at
 from simcore.engines.dsmc.sampling import tally_hit
 from simcore.engines.dsmc.scattering import draw_rotational
@@ -24,6 +25,7 @@ from simcore.engines.kernels.calendar import NOBODY, Calendar, pop, schedule
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.obstacles import whole_periods
 from simcore.engines.kernels.random import uniform
+from simcore.engines.kernels.reemission import accommodated_energy, temperature_at
 from simcore.engines.kernels.vectors import Vector, dot, flown, plus
 from simcore.model.state import Floats
 
@@ -48,6 +50,8 @@ class Mover(NamedTuple):
     parked: Calendar
     pistons: bool
     zones: Zones
+    sticking: Floats  # [surface, species]
+    outgassing: Outgassing
 
     def scratch_copy(self) -> Self:
         """A copy in which a flight leaves the tallies of the run unchanged."""
@@ -99,6 +103,21 @@ def _enter(
     store_vector(
         gas, gas.axes, gas.dimensions, at, arriving_velocity(inlet, gas.dimensions, stream)
     )
+    create(gas, mover, inlet, inlet.temperature, at, stream, boundaries.given[block, inlet.face])
+    return True
+
+
+@inline
+def create(
+    gas: GasTable,
+    mover: Mover,
+    inlet: Any,
+    temperature: float,
+    at: np.uint64,
+    stream: layout.Stream,
+    given: Floats,
+) -> None:
+    """Complete a new particle that has its place and velocity, and take it from `given`."""
     if gas.mixed:
         gas.table[layout.MASS, at], gas.table[layout.RADIUS, at] = inlet.mass, inlet.radius
     if gas.zone_row:  # in case it leaves again at once
@@ -107,13 +126,37 @@ def _enter(
         gas.table[gas.species_row, at] = inlet.species
     if gas.rotation_row:
         freedom = mover.freedoms[inlet.species]
-        gas.table[gas.rotation_row, at] = draw_rotational(freedom, inlet.temperature, stream)
+        gas.table[gas.rotation_row, at] = draw_rotational(freedom, temperature, stream)
     for row in range(len(gas.labels)):
         gas.labels[row, at] = mover.counts[ENTERED]
     mover.counts[ENTERED] += 1
     velocity = vector_at(gas, gas.axes, gas.dimensions, at)
-    _tally_outflow(gas, at, velocity, inlet.mass, -1.0, boundaries.given[block, inlet.face])
-    return True
+    _tally_outflow(gas, at, velocity, inlet.mass, -1.0, given)
+
+
+@inline
+def internal_energy(gas: GasTable, at: np.uint64) -> float:
+    return float(gas.table[gas.rotation_row, at]) if gas.rotation_row else 0.0
+
+
+@inline
+def _accommodate_internal(
+    gas: GasTable,
+    mover: Mover,
+    at: np.uint64,
+    surface: Any,
+    temperature: float,
+    stream: layout.Stream,
+) -> float:
+    """Change a molecule's internal energy at a diffuse hit. Returns what it has lost."""
+    before, freedom = internal_energy(gas, at), mover.freedoms[species_at(gas, at)]
+    if surface.internal == 1.0 or freedom == 0.0:
+        gas.table[gas.rotation_row, at] = draw_rotational(freedom, temperature, stream)
+    else:
+        old = gas.table[gas.rotation_row, at] / temperature
+        new = accommodated_energy(old, freedom, surface.internal, stream)
+        gas.table[gas.rotation_row, at] = new * temperature
+    return before - internal_energy(gas, at)
 
 
 @inline
@@ -122,8 +165,7 @@ def _tally_outflow(
 ) -> None:
     for axis in range(3):
         given[axis] += sign * mass * velocity[axis]
-    rotational = gas.table[gas.rotation_row, at] if gas.rotation_row else 0.0
-    given[ENERGY] += sign * (0.5 * mass * dot(velocity, velocity) + rotational)
+    given[ENERGY] += sign * (0.5 * mass * dot(velocity, velocity) + internal_energy(gas, at))
     given[HITS] += sign
     given[MASS] += sign * mass
 
@@ -171,28 +213,29 @@ def _trace(
             break
         front = surfaces.facing(boundaries, target, place, time)
         surface, patch = boundaries.surfaces[front[0]], mover.patches[front[0]]
-        if surface.open:
-            _tally_outflow(gas, at, velocity, mass, 1.0, given[target])
-            store_vector(gas, 0, gas.axes, at, (np.nan, np.nan, np.nan))
-            return
-        diffuse, before, released = surfaces.accommodates(surface, stream), velocity, 0.0
-        hit = surfaces.SurfaceHit(target, place, velocity, mass, time, False)
-        velocity = surfaces.leave(boundaries, hit, front, diffuse, stream, given)
-        if diffuse and gas.rotation_row:
-            rotational = draw_rotational(
-                mover.freedoms[species_at(gas, at)], surface.temperature, stream
-            )
-            released, gas.table[gas.rotation_row, at] = (
-                gas.table[gas.rotation_row, at] - rotational,
-                rotational,
-            )
-            given[front[0], ENERGY] += released
+        before, released, gone = velocity, 0.0, surface.open != 0.0
+        if surface.sticks:
+            gone = uniform(stream) < mover.sticking[front[0], species_at(gas, at)]
+        if gone:
+            _tally_outflow(gas, at, velocity, mass, 1.0, given[front[0]])
+            velocity, released = (surface.vx, surface.vy, surface.vz), internal_energy(gas, at)
+        else:
+            diffuse = surfaces.accommodates(surface, stream)
+            hit = surfaces.SurfaceHit(target, place, velocity, mass, time, False)
+            velocity = surfaces.leave(boundaries, hit, front, diffuse, stream, given)
+            if diffuse and gas.rotation_row:
+                temperature = temperature_at(boundaries, surface, place)
+                released = _accommodate_internal(gas, mover, at, surface, temperature, stream)
+                given[front[0], ENERGY] += released
         if 0 <= patch.row < mover.loads.shape[1]:
             impulse = plus((0.0, 0.0, 0.0), plus(before, velocity, -1.0), mass)
             # In the frame of a wall that slides.
             mean = plus(plus(before, velocity, 1.0), (surface.vx, surface.vy, surface.vz), -2.0)
             heat, loads = 0.5 * dot(impulse, mean) + released, mover.loads[block, patch.row]
             tally_hit(boundaries, patch, target, place, front[1], impulse, heat, loads)
+        if gone:
+            store_vector(gas, 0, gas.axes, at, (np.nan, np.nan, np.nan))
+            return
     shift = whole_periods(boundaries.obstacles, place, 0.0)
     store_vector(gas, gas.axes, gas.dimensions, at, velocity)
     for axis in range(3):

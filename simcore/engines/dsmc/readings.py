@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simcore.engines.dsmc import layout
+from simcore.engines.dsmc.emission import emit
 from simcore.engines.dsmc.flight import fly_copy
 from simcore.engines.dsmc.layout import GasTable, Worker
 from simcore.engines.dsmc.mover import Mover, admit
@@ -58,7 +59,7 @@ def moved_copies(
     gas = layout.resized(gas, count, count + batch.arrivals)
     if batch.duration > 0:
         fly_all(gas, mover, worker, flight := batch.first_flight(), count)
-        count = admit(gas, mover, worker, flight, count)
+        count = emit(gas, mover, worker, flight, admit(gas, mover, worker, flight, count))
     if mover.is_open:
         inside = np.flatnonzero(np.isfinite(gas.table[: gas.axes, :count].sum(axis=0)))
         gas = gas._replace(table=gas.table.take(inside, 1), labels=gas.labels.take(inside, 1))

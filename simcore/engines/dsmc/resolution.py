@@ -132,6 +132,8 @@ def flow_scales(
     free_path = path(density, gas.thermal_temperature or hottest_wall)
     step_length, solid = free_path / factors.reach, bool(setup.obstacles or hottest_wall)
     gaps += [gas.box[FACES[face][0]] / LENGTHS_PER_GAP for face in setup.reservoirs]
+    pumps = setup.exchanging_surfaces.keys() & setup.walls
+    gaps += [gas.box[FACES[face][0]] / LENGTHS_PER_GAP for face in pumps]
     for feed in setup.feeds:
         free_path = min(free_path, path(feed.number_density, feed.temperature))
         density = max(density, feed.number_density)

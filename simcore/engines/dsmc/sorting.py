@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from simcore.engines.dsmc import layout
 from simcore.engines.dsmc.cut_cells import CutCells, find_split_cells
+from simcore.engines.dsmc.emission import emit
 from simcore.engines.dsmc.flight import fly, locate
 from simcore.engines.dsmc.free_flight import trace_chunk
 from simcore.engines.dsmc.layout import (
@@ -64,6 +65,8 @@ def move_and_count(
         flown = end = layout.block_start(block + 1, blocks, count)
         if mover is not None and mover.is_open and block == blocks - 1:
             end = admit(gas, mover, worker, flight, count)
+            if len(mover.outgassing.rates):
+                end = emit(gas, mover, worker, flight, end)
         for begin in range(layout.block_start(block, blocks, count), end, CHUNK):
             cells = index.cell[begin : min(begin + CHUNK, end)]
             if mover is None:

@@ -153,6 +153,7 @@ class MonteCarloSpec(Spec[Options]):
         {
             *(Feature.SPHERES, Feature.PERIODIC, Feature.MIXTURE),
             *(Feature.DIFFUSE_WALLS, Feature.ACCOMMODATION, Feature.PISTON, Feature.OBSTACLES),
+            *(Feature.TEMPERATURE_PROFILE, Feature.STICKING, Feature.OUTGASSING),
             *(Feature.GRAVITY, Feature.RESTITUTION, Feature.FLUXES),
             *(Feature.OPEN_FACES, Feature.SUBSTANCE, Feature.PLANAR),
         }

@@ -13,6 +13,7 @@ from simcore.engines.dsmc.enskog_collisions import collide_strips
 from simcore.engines.dsmc.inflow import new_inflow
 from simcore.engines.dsmc.layout import CHUNK, Flight, GasSystem, GasTable, Worker, branch
 from simcore.engines.dsmc.mover import FILLED, Mover, finish
+from simcore.engines.dsmc.outgassing import new_outgassing, sticking_table
 from simcore.engines.dsmc.run_state import RunState
 from simcore.engines.dsmc.sampling import FieldSums, patch_layout, take_sample
 from simcore.engines.dsmc.sorting import (
@@ -147,6 +148,8 @@ def new_mover(run: RunState, setup: Setup, boundaries: Boundaries) -> Mover:
         parked=new_calendar(run.slots if free else 1),
         pistons=bool(setup.pistons),
         zones=run.grid.zones if run.grid else NO_ZONES,
+        sticking=sticking_table(setup, run.species),
+        outgassing=new_outgassing(setup, run.species, box.sides, run.numerics.weight),
     )
 
 

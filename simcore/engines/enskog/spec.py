@@ -62,7 +62,7 @@ class _Spec(spec.MonteCarloSpec):
     features = frozenset(
         {
             *(Feature.SPHERES, Feature.PERIODIC, Feature.DIFFUSE_WALLS, Feature.ACCOMMODATION),
-            *(Feature.GRAVITY, Feature.RESTITUTION, Feature.FLUXES),
+            *(Feature.GRAVITY, Feature.RESTITUTION, Feature.FLUXES, Feature.TEMPERATURE_PROFILE),
         }
     )
     sized = True

@@ -18,7 +18,7 @@ from simcore.model.setup import Setup
 from simcore.model.state import Floats, State
 
 FIRST_OBSTACLE = len(FACES)  # among the surfaces, which start with the faces: 2 axis + side
-# The columns of `given`, after the momentum. Only an open face is given mass, less what enters.
+# The columns of `given`, after the momentum. MASS is that which has left the gas, less what came.
 ENERGY, HITS, GUARDED, MASS, COLUMNS = range(3, 8)
 # The guards against inelastic collapse. A collision is elastic if a partner had another within
 # the time that it takes to travel this share of a diameter. Nor does a floor slow a particle below
@@ -26,7 +26,15 @@ ENERGY, HITS, GUARDED, MASS, COLUMNS = range(3, 8)
 GUARD = 1e-3
 
 _PROPERTIES = ("temperature", "accommodation", "restitution", "vx", "vy", "vz", "open")
-SURFACE = np.dtype([(name, "f8") for name in _PROPERTIES])
+_PARTIAL = ("energy_accommodation", "normal_accommodation", "tangential_accommodation", "internal")
+# A temperature that varies along `axis` has its knots among the `profiles`. Of the periodic images
+# of a place, the one nearest to `middle` is on the surface.
+SURFACE = np.dtype(
+    [
+        *((name, "f8") for name in (*_PROPERTIES, *_PARTIAL, "partial", "sticks", "middle")),
+        *((name, "i8") for name in ("axis", "first_knot", "end_knot")),
+    ]
+)
 # A high face is at position + velocity t + acceleration t^2 / 2. Only a piston has more than the
 # first, and only a free one has an inverse mass. An engine may note when that was last `struck`.
 HIGH_FACE = np.dtype(
@@ -53,6 +61,7 @@ class Boundaries(NamedTuple):
     obstacles: Obstacles
     high_faces: NDArray[Any]  # by axis
     given: Floats  # [block, surface, (momentum..., ENERGY, HITS, GUARDED, MASS)]
+    profiles: Floats  # [knot, (place, temperature)]
 
     def changing(self) -> dict[str, NDArray[Any]]:
         """The arrays that a run writes to."""
@@ -91,9 +100,18 @@ def new_boundaries(setup: Setup, start_scales: StartScales, blocks: int = 1) -> 
     gravity, shapes = triple(setup.gravity or (0, 0)), tuple(setup.obstacles.values())
     faces = [setup.walls.get(name, MIRROR) for name in FACES]
     surfaces = np.zeros(len(faces) + len(shapes), SURFACE)
-    for number, wall in enumerate([it.surface for it in faces] + [it.surface for it in shapes]):
-        laws = wall.temperature or 0.0, wall.accommodation, wall.restitution
-        surfaces[number] = (*laws, *triple(wall.velocity or (0, 0)), False)
+    walls = [it.surface for it in faces] + [it.surface for it in shapes]
+    knots: list[Any] = []
+    for number, (name, wall) in enumerate(zip([*FACES, *setup.obstacles], walls, strict=True)):
+        laws = wall.extremes[1], wall.accommodation, wall.restitution
+        partial = [getattr(wall, key) for key in _PARTIAL]
+        flags, profile = (partial[:3] != [1, 1, 1], wall.sticks), (0.0, 0, 0, 0)
+        if wall.profile:
+            axis = wall.axis_on(bounds := setup.bounds_of(name, start_scales.box))
+            profile = sum(bounds[axis]) / 2, axis, len(knots), len(knots) + len(wall.profile)
+            knots += wall.profile
+        sliding = triple(wall.velocity or (0, 0))
+        surfaces[number] = (*laws, *sliding, False, *partial, *flags, *profile)
     surfaces["open"][:FIRST_OBSTACLE] = [face.is_open for face in faces]
     high_faces = np.zeros(len(periodic), HIGH_FACE)
     high_faces["position"] = start_scales.box
@@ -112,6 +130,7 @@ def new_boundaries(setup: Setup, start_scales: StartScales, blocks: int = 1) -> 
         obstacles=list_obstacles(shapes, tuple(start_scales.box), periodic, start_scales.radius),
         high_faces=high_faces,
         given=np.zeros((blocks, len(surfaces), COLUMNS)),
+        profiles=np.array(knots, float).reshape(-1, 2),
     )
 
 

@@ -22,7 +22,12 @@ from simcore.engines.kernels.boundaries import (
 from simcore.engines.kernels.contact import time_to_plane
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.obstacles import NO_PART, next_part, normal_of
-from simcore.engines.kernels.random import normal, rayleigh, uniform
+from simcore.engines.kernels.random import uniform
+from simcore.engines.kernels.reemission import (
+    accommodated_velocity,
+    diffuse_velocity,
+    temperature_at,
+)
 from simcore.engines.kernels.vectors import Vector, dot, plus
 from simcore.model.state import Floats
 
@@ -109,12 +114,20 @@ def leave(
     given: Floats,
 ) -> Vector:
     """The velocity after a hit, for a caller that has called `facing` and `accommodates`."""
-    (target, _, velocity, mass, now, guarded), (number, outward, speed, pull) = hit, front
+    (target, place, velocity, mass, now, guarded), (number, outward, speed, pull) = hit, front
     surface = boundaries.surfaces[number]
     if diffuse:
         sliding = surface.vx, surface.vy, surface.vz
-        emitted = _emitted(boundaries.dimensions, outward, stream)
-        leaving = plus(sliding, emitted, math.sqrt(surface.temperature / mass))
+        spread = math.sqrt(temperature_at(boundaries, surface, place) / mass)
+        emitted = diffuse_velocity(boundaries.dimensions, outward, stream)
+        if surface.partial:
+            arriving = plus((0.0, 0.0, 0.0), plus(velocity, sliding, -1.0), 1.0 / spread)
+            emitted = accommodated_velocity(
+                surface, boundaries.dimensions, outward, arriving, emitted, stream
+            )
+            least = max(_RESTING * boundaries.fall_speed / spread, 2.0**-40)  # as for a mirror
+            emitted = plus(emitted, outward, max(least - dot(emitted, outward), 0.0))
+        leaving = plus(sliding, emitted, spread)
     else:
         closing = speed - dot(velocity, outward)
         natural = surface.restitution * abs(closing)
@@ -158,11 +171,3 @@ def facing(
         return target, outward, 0.0, -boundaries.gravity[axis]
     face = boundaries.high_faces[axis]
     return target, outward, -face_at(face, now)[1], boundaries.gravity[axis] - face.acceleration
-
-
-@inline
-def _emitted(dimensions: int, outward: Vector, stream: NDArray[np.uint64]) -> Vector:
-    """A velocity from a diffuse surface, in units of the thermal speed."""
-    x, y = normal(stream), normal(stream)
-    drawn = x, y, normal(stream) if dimensions == 3 else 0.0
-    return plus(drawn, outward, rayleigh(stream) - dot(drawn, outward))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from simcore.model.bodies.primitives import (
     point_radius,
     primitives_of,
 )
+from simcore.model.setup import Setup
 from simcore.model.state import Floats
 
 
@@ -120,6 +122,15 @@ def open_volume(
     counts = (math.isqrt(len(moved)) + 1,) * 2 + (1,) * (len(box) - 2)
     cut = cut_grid(tuple(moved), tuple(region.sides), (False,) * len(box), counts)
     return float(cut.by_cell(counts).mean() * math.prod(region.sides))
+
+
+@lru_cache(maxsize=4)
+def gas_volume(setup: Setup, box: tuple[float, ...]) -> float:
+    """The volume of the `box` that the obstacles leave open."""
+    if not setup.obstacles:
+        return math.prod(box)
+    whole = SimpleNamespace(low=np.zeros(len(box)), sides=box)
+    return open_volume(setup.obstacles.values(), box, setup.periodic, whole)
 
 
 def _parted(

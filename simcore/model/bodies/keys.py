@@ -1,6 +1,7 @@
 """The config keys of an obstacle. A new shape gets its key in `ObstacleKeys`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 from operator import sub
@@ -12,7 +13,7 @@ from simcore.errors import InputError, under_key
 from simcore.model.bodies.circle import CircleKeys
 from simcore.model.bodies.outline import OutlineKeys
 from simcore.model.bodies.shape import Shape, ShapeKeys, point_count
-from simcore.model.faces import Wall
+from simcore.model.faces.wall import SurfaceKeys
 from simcore.model.values import Count, Keys, NonNegative, Positive, Sides
 
 
@@ -38,12 +39,11 @@ class Repeat(Keys):
             yield (i + self.staggered * (j % 2) / 2) * steps[0], j * steps[1], k * steps[2]
 
 
-class ObstacleKeys(Keys):
+class ObstacleKeys(SurfaceKeys):
     """A `circle` or an `outline`."""
 
     circle: CircleKeys | None = None
     outline: OutlineKeys | None = None
-    temperature: Positive | None = Field(None, description="Makes its surface diffuse.")
     accommodation: NonNegative = Field(1.0, description="The share of hits that are diffuse.")
     restitution: NonNegative = Field(1.0, description="Of a specular surface.")
     repeat: Repeat | None = Field(None, description="Copies on a lattice, such as `{x: 4, y: 2}`.")
@@ -69,10 +69,8 @@ def _shapes(
     """Build an obstacle's copies. Planning asks for the same ones many times over."""
     keys = ObstacleKeys.model_validate_json(stored)
     (kind, own), repeat = keys.shape_keys(), keys.repeat or Repeat.model_construct()
-    surface = Wall(
-        keys.temperature and keys.temperature * boltzmann,
-        accommodation=keys.accommodation,
-        restitution=keys.restitution,
+    surface = keys.surface(
+        boltzmann, accommodation=keys.accommodation, restitution=keys.restitution
     )
     with under_key(kind):
         shape = own.build(surface)
@@ -81,4 +79,11 @@ def _shapes(
     points = earlier + point_count(shape) * repeat.x * repeat.y * repeat.z
     limits.require_at_most("circles and corners", points, limits.OBSTACLE_POINTS)
     shifts = (tuple(map(sub, shift, origin)) for shift in repeat.shifts(box))
-    return [shape.moved(shift) if any(shift) else shape for shift in shifts]
+    return [_copy(shape, shift) if any(shift) else shape for shift in shifts]
+
+
+def _copy(shape: Shape, shift: Sequence[float]) -> Shape:
+    moved = shape.moved(shift)
+    if not shape.surface.profile:
+        return moved
+    return replace(moved, surface=shape.surface.shifted(shift, shape.bounds))

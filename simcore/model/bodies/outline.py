@@ -2,7 +2,6 @@
 
 import cmath
 import math
-import re
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -17,7 +16,7 @@ from simcore import limits
 from simcore.errors import InputError
 from simcore.model.bodies.shape import Primitive, Shape, ShapeKeys, Silhouette, extruded
 from simcore.model.faces import MIRROR, Wall
-from simcore.model.values import TABLES, Number, Positive, numbers, read_as
+from simcore.model.values import TABLES, Number, Positive, pairs_in, read_as
 
 _EXAMPLE = 'such as "0,0 10,0 10,5"'
 _Points = Annotated[Sequence[Sequence[float]], read_as(tuple[tuple[float, float], ...])]
@@ -175,10 +174,10 @@ class OutlineKeys(ShapeKeys):
         return usual(self) | ({"points": None} if self.file and info.context == TABLES else {})
 
     def build(self, surface: Wall) -> Outline:
-        pairs = re.sub(r"\s*,\s*", ",", re.sub(r"\)\s*,|[();]", " ", self.points)).split()
-        turn, corners = cmath.rect(self.scale, math.radians(self.angle)), []
-        for pair in pairs:
-            if len(point := numbers(pair.split(","))) != 2:
-                raise InputError("points", f"must be pairs x,y, {_EXAMPLE}; found {pair[:40]!r}")
-            corners.append(complex(*point) * turn + complex(self.x, self.y))
+        try:
+            pairs = pairs_in(self.points)
+        except ValueError as odd:
+            raise InputError("points", f"must be pairs x,y, {_EXAMPLE}; found {odd}") from None
+        turn = cmath.rect(self.scale, math.radians(self.angle))
+        corners = [complex(*point) * turn + complex(self.x, self.y) for point in pairs]
         return Outline([(it.real, it.imag) for it in corners], surface, closed=self.closed)

@@ -40,17 +40,26 @@ def _columns(
     steps = (np.arange(PATCHES * _POINTS) + 0.5) / (PATCHES * _POINTS)
     across = (np.arange(_POINTS) + 0.5) / _POINTS if len(box) == 3 else np.array([0.5])
     u, w = np.meshgrid(steps, across, indexing="ij")
-    skin, shape = 100 * point_radius(box), setup.obstacles.get(name)
-    if shape is None:
-        length, places, areas = _on_face(*FACES[name], box, skin, u, w)
-    else:
-        length, (places, areas) = shape.perimeter, shape.surface_points(u, w, skin, box)
-    wrapped = np.where(periodic, places % box, places).reshape(-1, len(box))
-    wet = np.all((wrapped >= 0) & (wrapped <= box), axis=1)
-    wet &= blockers(setup.obstacles.values(), box, periodic, wrapped, 0.0) < 0
+    length, places, areas = points_on(name, setup, box, 100 * point_radius(box), u, w)
+    wet = is_wet(np.where(periodic, places % box, places).reshape(-1, len(box)), setup, box)
     yield "along", length * (np.arange(PATCHES) + 0.5) / PATCHES
     yield from zip(AXES[:2], places.reshape(PATCHES, -1, len(box)).mean(axis=1).T, strict=False)
     yield "area", (wet.reshape(u.shape) * areas).reshape(PATCHES, -1).sum(axis=1) / u.size
+
+
+def points_on(
+    name: str, setup: Setup, box: Floats, skin: float, u: Floats, w: Floats
+) -> tuple[float, Floats, Any]:
+    """The length of a face or an obstacle, and its points and areas: see `Shape.surface_points`."""
+    if (shape := setup.obstacles.get(name)) is None:
+        return _on_face(*FACES[name], box, skin, u, w)
+    return shape.perimeter, *shape.surface_points(u, w, skin, box)
+
+
+def is_wet(places: Floats, setup: Setup, box: Floats) -> Any:
+    """Whether each of the `places` is in the box, and in no obstacle."""
+    inside = np.all((places >= 0) & (places <= box), axis=1)
+    return inside & (blockers(setup.obstacles.values(), box, setup.periodic, places, 0.0) < 0)
 
 
 def _on_face(

@@ -41,7 +41,7 @@ class Shape(Part, ABC):
     surface: Wall
 
     def validate(self) -> None:
-        if self.surface.drives:
+        if any(self.surface.velocity or ()):
             raise InputError("velocity", "the surface of an obstacle cannot slide")
 
     @property

@@ -31,6 +31,10 @@ class Face(Part):
         """This part as the face `name`, in its one normal form. Raises if it cannot be there."""
         return self
 
+    def from_origin(self, name: str, origin: Sequence[float]) -> "Face":
+        """The face `name`, with any places on it counted from the box's low corner, `origin`."""
+        return self
+
     def require_within(self, name: str, side: float) -> None:
         """Raise if the face makes no sense in a box that has this `side` along its axis."""
 

@@ -102,6 +102,7 @@ def answer(study: StudyTables) -> list[str]:
         bodies = [name for name in bodies if pd.notna(row[f"drag_{name}"])]
         said = [
             *(_drag(row, name) for name in bodies),
+            *([_pressure(row)] if pd.notna(row.get("gas_pressure")) and not bodies else []),
             *([] if bodies else _flows(row, _named(study, "mass_flow_"))),
             *([] if pd.notna(row.get("simulated_particles")) else [_gas(row)]),
             *(_loads(row, name, name in bodies) for name in surfaces),
@@ -133,6 +134,10 @@ def _gas(row: dict[str, Any]) -> str:
     if "volume" in row and np.isfinite(row["volume"]):
         text += f", in a volume of {measured_in(row, 'volume')}"
     return f"{text}."
+
+
+def _pressure(row: dict[str, Any]) -> str:
+    return f"The mean pressure is {measured_in(row, 'gas_pressure')}."
 
 
 def _drag(row: dict[str, Any], name: str) -> str:

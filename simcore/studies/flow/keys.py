@@ -9,6 +9,7 @@ from typing import Any, Self
 from pydantic import Field
 
 from simcore import limits
+from simcore.config import pumping
 from simcore.config.columns import Column, require_distinct, shared_columns
 from simcore.config.kind import OutputSize
 from simcore.config.messages import nearest
@@ -18,6 +19,7 @@ from simcore.errors import InputError
 from simcore.initial.start import Start
 from simcore.measure.criteria import BLOCKS, Criteria
 from simcore.model import values
+from simcore.model.bodies.shape import original
 from simcore.model.geometry import AXES
 from simcore.model.magnitudes import significant, three_digits
 from simcore.model.revisions import Revision
@@ -35,6 +37,7 @@ _SAMPLE_SECONDS = 2e-7  # per particle
 _STEPS_PER_SAMPLE = 4
 _REFINED_COST = 3  # of a particle's step, which has more collisions and crosses zones
 _TRANSITS = 20  # of the box, at least, in DSMC's default duration
+_RESIDENCES = 20  # likewise, of a particle between outgassing and pumping
 _LOADS = ("drag", "lift", "drag_coefficient", "lift_coefficient")
 _BODY_COLUMNS = (*_LOADS, "reference_area", "area_rule", "mirrored")
 _MOST_SUMS = 5 * limits.FIELD_CELLS  # cells, times species and replicates
@@ -88,13 +91,16 @@ class Keys(SteadyPoint):
         revisions=(*STEADY_REVISIONS, _FLOW_AS_HEAT),
     )
 
+    _replaced: str = ""  # the key of a density that the steady one has replaced
+
     def normalise(self) -> None:
         super().normalise()
-        large = self.refinement or self.particles >= 10_000
+        large = self.refinement or self.particles >= 10_000 or self.exchanging_key
         if large and "replicates" not in self.model_fields_set:
             self.replicates = 1  # each would have its own transient to run through
 
     def choose_amount(self) -> None:
+        self._replaced = pumping.start_at_balance(self)
         self.refinement = choose_refinement(self, self.refinement)
         super().choose_amount()
 
@@ -109,6 +115,8 @@ class Keys(SteadyPoint):
 
     def remarks(self, start: Start, settled: Self) -> Iterator[str]:
         yield from super().remarks(start, settled)
+        if self._replaced:
+            yield f"`{self._replaced}` has no effect: outgassing and pumping set the density."
         if self.refinement:
             count = significant(self.expected_particles(start.scales), 1)
             yield f"The grid will refine itself, to roughly {count:,.0f} simulated particles."
@@ -116,6 +124,7 @@ class Keys(SteadyPoint):
     def start(self) -> Start:
         start = super().start()
         scales, setup = start.scales, self.setup(start.scales)
+        pumping.require_steady(self, scales)
         _require_steady(setup)
         require_distinct(columns := list(_results(start, setup)))
         cells = math.prod(self.grid(scales))
@@ -192,6 +201,9 @@ class Keys(SteadyPoint):
         setup = self.setup(scales)
         drags = (f"drag_{name}" for name in bodies_in(setup, scales))
         flows = (f"mass_flow_{face}" for face in setup.reservoirs if not _is_even(setup))
+        pumped = [f"mass_flow_{original(name)}" for name in setup.exchanging_surfaces][:1]
+        if setup.outgasses and not setup.feeds:  # the mass flows are then known beforehand
+            return self.target or "gas_pressure"
         forces = (
             f"force_{AXES[axis]}_{('low', 'high')[side]}_{AXES[_largest(velocity)]}"
             for axis, side, _, velocity in setup.diffuse_walls()
@@ -199,7 +211,7 @@ class Keys(SteadyPoint):
         )
         fall = [g * wraps for g, wraps in zip(setup.gravity or (), scales.periodic, strict=False)]
         drifts = [f"velocity_{AXES[_largest(fall)]}"] if any(fall) else []
-        return self.target or next(chain(drags, flows, forces, drifts), "gas_temperature")
+        return self.target or next(chain(drags, pumped, flows, forces, drifts), "gas_temperature")
 
     def pace(self, scales: Scales) -> Scales:
         """The scales of the part of the box that the gas fills."""
@@ -254,15 +266,23 @@ class Keys(SteadyPoint):
             largest = max((body.size for body in bodies_in(setup, scales).values()), default=0.0)
             return 4 * transit + 3 * largest / scales.thermal_speed
         if self._is_sampled(scales):  # momentum and heat must diffuse across the box
-            return 15 * transit + transit**2 / scales.collision_time
+            filling = 5 * self._residence(scales)
+            return 15 * transit + transit**2 / scales.collision_time + filling
         return super().settling_time(self.pace(scales))
 
     def shortest_time(self, scales: Scales) -> float:
         if self.refinement:
-            return self._refined_size(scales).steps * float(self._resolution(scales)["time_step"])
+            steps, step = self._refined_size(scales).steps, self._resolution(scales)["time_step"]
+            return max(steps * float(step), _RESIDENCES * self._residence(scales))
         if self._is_sampled(scales):
-            return _TRANSITS * self._transit(scales)
+            return max(_TRANSITS * self._transit(scales), _RESIDENCES * self._residence(scales))
         return super().shortest_time(self.pace(scales))
+
+    def _residence(self, scales: Scales) -> float:
+        """About how long a particle stays in a box that no stream sweeps, if surfaces pump it."""
+        return (
+            0.0 if stream_speed(self.setup(scales)) else pumping.balance_of(self, scales).residence
+        )
 
     def _is_sampled(self, scales: Scales) -> bool:
         """Whether the particles are simulators of a gas whose flow sets the time scale."""
@@ -287,8 +307,8 @@ def _require_steady(setup: Setup) -> None:
     def refuse(key: str, reason: str) -> None:
         raise InputError(key, f"there is no steady state, as {reason}: use `kind: transient`")
 
-    if setup.reservoirs:
-        if not setup.feeds:
+    if setup.exchanges_particles:
+        if not (setup.feeds or setup.outgasses):
             refuse("walls", "the gas escapes, and no face feeds the box")
         return
     for axis, piston in setup.pistons.items():

@@ -58,8 +58,8 @@ def choose_refinement(point: Experiment, asked: float | None) -> float | None:
 def _why_uniform(point: Experiment, written: Collection[str]) -> str:
     """The reason that the point cannot have a refined grid, if there is one."""
     is_open = point.open_faces() or any(it.reservoir for it in point.given_walls().values())
-    if point.engine != "dsmc" or not is_open:
-        return "only a flow on `dsmc` through an open face can be refined"
+    if point.engine != "dsmc" or not (is_open or point.exchanging_key):
+        return "only a flow on `dsmc` through an open face, or onto a pump, can be refined"
     if key := next((it for it in _UNIFORM_KEYS if it in written and getattr(point, it)), None):
         return f"`{key}` asks for uniform cells, weight and step"
     if point.gravity.chosen() or any(wall.piston for wall in point.given_walls().values()):

@@ -14,7 +14,7 @@ from simcore.measure.fields import FieldGrid
 from simcore.measure.frames import PICTURED, read_frame, write_scenery
 from simcore.measure.job import Job
 from simcore.measure.journal import Values
-from simcore.measure.loads import received
+from simcore.measure.loads import gas_pressure, received
 from simcore.measure.steady import Series, measure, sample
 from simcore.measure.temperature import gas_temperatures, temperature_columns
 from simcore.model.bodies import patches
@@ -81,6 +81,9 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
         if job.setup.driven and not point.refinement:  # each reading takes out only a uniform drift
             own = job.step(accumulators[sim].block_temperatures)
             means |= {name: value for name, value in own.items() if np.isfinite(value)}
+        if job.setup.exchanging_surfaces:
+            count = job.step(accumulators[sim].block_count)["count"]
+            means |= gas_pressure(job, count, means["gas_temperature"])
         before, latest[sim] = latest[sim], job.step(totals, sim)
         rates = {name: (latest[sim][name] - before[name]) / float(duration) for name in before}
         for name in ("collision_rate", "guarded_rate"):

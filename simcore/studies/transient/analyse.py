@@ -99,6 +99,7 @@ def _followed(study: StudyTables) -> dict[str, str]:
     )
     whole = {
         "gas_count": "the number of particles",
+        "gas_pressure": "the pressure",
         "gas_temperature": "the temperature",
         "gas_rotational_temperature": "the rotational temperature",
         "volume": "the volume",

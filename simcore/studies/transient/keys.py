@@ -10,6 +10,7 @@ from simcore.config import fields
 from simcore.config.columns import Column, require_distinct, shared_columns
 from simcore.config.kind import OutputSize, Traits
 from simcore.config.point import Point
+from simcore.config.pumping import balance_of
 from simcore.errors import InputError
 from simcore.initial.regions import region_of
 from simcore.initial.start import Start
@@ -36,7 +37,7 @@ class Keys(Point):
     replicates: Count = fields.ensemble(20)
     duration: Derived = derived(
         "The time to run for. By default 15 collision times or 5 crossings of the box, and at "
-        "least until a driven piston stops."
+        "least until a driven piston stops, and for 3 time constants of a pump."
     )
     relax: DerivedFromZero = derived(
         "How long the gas first mixes, elastically, with specular walls and no gravity. "
@@ -84,13 +85,23 @@ class Keys(Point):
         axes = {AXES.index(axis) for it in self.start_regions() if it for axis in it.ends()}
         stream = self.stream.parts(scales.dimensions, "stream")
         axes.update(axis for axis, part in enumerate(stream) if part and not scales.periodic[axis])
-        if axes or any(stream) or self.file or setup.walls or setup.gravity or setup.temperatures:
+        if (
+            axes
+            or any(stream)
+            or self.file
+            or setup.walls
+            or setup.gravity
+            or setup.temperatures
+            or setup.exchanges_particles
+        ):
             axes.update(setup.varying_axes)
         return sorted(axes)
 
     def measures_diffusion(self, scales: Scales, setup: Setup) -> bool:
         """Whether the particles can wander without bound, in a gas that keeps its temperature."""
-        return all(scales.periodic) and not (setup.gravity or setup.inelastic)
+        return all(scales.periodic) and not (
+            setup.gravity or setup.inelastic or setup.exchanges_particles
+        )
 
     def _own_columns(self, species: Sequence[str]) -> Iterator[Column]:
         for name in species:
@@ -105,8 +116,8 @@ class Keys(Point):
         pistons = self.setup(scales).pistons.items()
         strokes = [(it.stop_at - scales.box[k]) / it.speed for k, it in pistons if it.stop_at]
         mixing = min(15 * scales.collision_time, 100 * scales.crossing_time)
-        stroke = max(strokes, default=0.0)
-        return three_digits(max(mixing, 5 * scales.crossing_time, 1.25 * stroke))
+        stroke, pumped = max(strokes, default=0.0), 3 * balance_of(self, scales).residence
+        return three_digits(max(mixing, 5 * scales.crossing_time, 1.25 * stroke, pumped))
 
     def usual_relax(self, scales: Scales) -> float:
         return 0.0

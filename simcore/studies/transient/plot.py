@@ -19,6 +19,7 @@ _STEADY = 0.005  # a quantity that varies by a smaller share is not drawn
 # The columns that each panel may show, by its label.
 _PANELS = {
     "particles": "gas_count|count_.*",
+    "pressure": "gas_pressure",
     "temperature": "gas_(rotational_)?temperature|temperature_.*",
     "energy": "kinetic_energy|potential_energy|work|heat|dissipated|carried",
     "mass flow": "mass_flow_.*",

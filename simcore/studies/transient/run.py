@@ -1,6 +1,7 @@
 """Follow each replicate from its start."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -13,7 +14,7 @@ from simcore.measure.dsmc_options import dsmc_options
 from simcore.measure.frames import PICTURED, picture_times, read_frame, write_scenery
 from simcore.measure.job import Job
 from simcore.measure.journal import Memory, Values
-from simcore.measure.loads import received
+from simcore.measure.loads import gas_pressure, received
 from simcore.measure.temperature import gas_temperatures, is_uniform, temperatures
 from simcore.model.geometry import AXES
 from simcore.model.setup import Setup
@@ -49,7 +50,12 @@ def _start(job: Job[Keys], replicate: int, options: dict[str, Any]) -> Engine:
     if not job.point.relax:
         return job.start(replicate, deliberate=tuple(options), **options)
     seed = int(job.random(replicate, "relax").integers(2**63))
-    at_rest = Setup(job.setup.geometry, obstacles=job.setup.obstacles)
+    sealed = {
+        name: replace(it, surface=replace(it.surface, sticking=0.0, outgassing=0.0))
+        for name, it in job.setup.obstacles.items()
+        if name in job.setup.exchanging_surfaces
+    }
+    at_rest = Setup(job.setup.geometry, obstacles=job.setup.obstacles | sealed)
     first = job.start(replicate, deliberate=tuple(options), **options, setup=at_rest, seed=seed)
     job.advance(first, job.point.relax)
     return job.start(replicate, state=lambda: first.state, deliberate=tuple(options), **options)
@@ -138,8 +144,10 @@ def _read(job: Job[Keys], sim: Any, varying: Sequence[int], memory: Memory) -> V
     memory["totals"] = totals
     memory["each"] = memory.get("each", 0.0) + 2 * collisions / max(len(state), 1)
     pull = np.array(job.setup.gravity or np.zeros(state.dimensions))
+    heats = gas_temperatures(job, sim, state, varying)
     return {
-        **gas_temperatures(job, sim, state, varying),
+        **heats,
+        **gas_pressure(job, weight * len(state), heats["gas_temperature"]),
         "kinetic_energy": weight * state.kinetic_energy,
         "potential_energy": 0.0 - weight * state.mass @ _places(job, sim, state) @ pull,
         "drift_energy": weight * state.mass.sum() * np.sum(state.drift**2) / 2,
