@@ -24,7 +24,8 @@ dependencies:
   - pyyaml >=6
   - scipy >=1.13
   - seaborn-base >=0.13.2
-  - shapely >=2.0.6
+  - shapely >=2.1
   - tqdm >=4.66
+  - trimesh >=4.6
   - pip: # Snakemake is not on conda-forge, and comes with simcore
       - --editable .

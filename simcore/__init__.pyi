@@ -7,6 +7,7 @@ from .engines.lattice.engine import Lattice as Lattice
 from .files import read_state as read_state
 from .initial.gases import gas as gas
 from .model.bodies import Circle as Circle
+from .model.bodies import Mesh as Mesh
 from .model.bodies import Outline as Outline
 from .model.faces import Piston as Piston
 from .model.faces import Reservoir as Reservoir

@@ -13,6 +13,7 @@ from simcore.engines import require_suited
 from simcore.engines.spec import require_bare
 from simcore.errors import InputError
 from simcore.initial.start import Start, among_obstacles
+from simcore.model.bodies.shape import original
 from simcore.model.magnitudes import require_representable
 from simcore.model.setup import Setup
 from simcore.theory.scales import Scales
@@ -109,6 +110,8 @@ class Point(KindKeys, Experiment):
                 "The particles start on a lattice, since they are past melting or would jam in "
                 "disorder. `placement: compressed` starts them disordered, where they fit."
             )
+        for name, mesh in self.setup(start.scales).meshes.items():
+            yield f"The mesh {original(name)} has {mesh.described(' m' * self.real)}"
         if self._replicates_asked > 1:
             yield (
                 f"`replicates` is 1 on {self.engine}: from one `file`, all would be the same. "

@@ -21,6 +21,7 @@ from simcore.engines.kernels.overlaps import displaced
 from simcore.engines.migrations import upgraded
 from simcore.engines.pistons import JamWatch, Timetable
 from simcore.engines.readings import BoundaryReadings
+from simcore.model.bodies.mesh import triangle_arrays, with_triangles
 from simcore.model.bodies.primitives import require_clear
 from simcore.model.magnitudes import require_representable
 from simcore.model.setup import Setup, SetupArguments
@@ -199,6 +200,7 @@ class Engine(BoundaryReadings):
         clock = [str(self._time.numerator), str(self._time.denominator)]
         shared = {"format": FORMAT_VERSION, "engine": self.name, "shape": list(self._shape)}
         shared |= {"time": clock, "setup": self._setup.to_json(), "species": self._species}
+        shared |= triangle_arrays(self._setup.obstacles)
         if self._boundaries is not None:
             shared |= self._boundaries.changing() | arrays_of(self._pair_law)
             shared |= {
@@ -213,7 +215,7 @@ class Engine(BoundaryReadings):
     def from_snapshot(cls, snapshot: Snapshot) -> Self:
         """The engine that gave `snapshot`. It may keep the arrays."""
         engine, snapshot = cls.__new__(cls), upgraded(snapshot)
-        engine._setup = Setup.from_json(snapshot["setup"])
+        engine._setup = Setup.from_json(with_triangles(snapshot["setup"], snapshot))
         engine._shape = tuple(snapshot["shape"])
         engine._time = Fraction(*map(int, snapshot["time"]))
         engine._species = snapshot.get("species")
@@ -225,7 +227,7 @@ class Engine(BoundaryReadings):
                 new_boundaries(engine._setup, scales),
                 new_pair_law(engine._setup, scales, 0),
             )
-            engine._boundaries = fresh._replace(**{key: snapshot[key] for key in fresh.changing()})
+            engine._boundaries = fresh.restored(snapshot)
             engine._pair_law = law._replace(**{key: snapshot[key] for key in arrays_of(law)})
             direction, offset = snapshot["piston_clock"]
             engine._timetable = Timetable(direction, Fraction(offset))

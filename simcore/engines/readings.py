@@ -1,6 +1,7 @@
 """What an engine reports of its walls, pistons and obstacles, and of the energy that it lost."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,20 @@ class BoundaryReadings(ABC):
     def obstacle_momentum(self) -> dict[str, Floats]:
         """Momentum given to each obstacle so far, by name."""
         return self._by_obstacle(slice(self._shape[1]))
+
+    def obstacle_angular_momentum(self, about: Sequence[float]) -> dict[str, Floats]:
+        """Angular momentum along x, y and z given to each obstacle so far, `about` a point.
+
+        If the gas has no z coordinate, there is none along x or y.
+        """
+        if not self._setup.obstacles:
+            return {}
+        assert self._boundaries is not None
+        given, centres = self._given()[FIRST_OBSTACLE:], self._boundaries.obstacles.centres
+        arms = centres - [*about, 0.0][:3]
+        moments = given[:, columns.ANGULAR : columns.ANGULAR + 3] + np.cross(arms, given[:, :3])
+        moments[:, :2] *= self._setup.geometry.axes == 3
+        return dict(zip(self._setup.obstacles, moments, strict=True))
 
     @property
     def obstacle_energy(self) -> dict[str, float]:

@@ -64,7 +64,14 @@ class FieldGrid:
 
         shapes, scales = tuple(self._setup.obstacles.values()), self.scales
         cut = cut_grid(shapes, tuple(scales.box), tuple(scales.periodic), self.bins)
-        return cut.by_cell(self.bins).ravel()
+        shares = cut.by_cell(self.bins).ravel()
+        if self._setup.meshes:
+            from simcore.engines.dsmc import mesh_cells
+
+            shares *= mesh_cells.cut_grid(
+                self._setup, scales.box, self.bins, mesh_cells.FINE
+            ).shares
+        return shares
 
     def centres(self, box: Floats) -> Values:
         places = (np.indices(self.bins).reshape(len(self.bins), -1).T + 0.5) * (box / self.bins)

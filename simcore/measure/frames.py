@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -70,13 +71,17 @@ def scenery(setup: Setup, box: Sequence[float], periodic: Sequence[bool]) -> Val
             ends = [(side * box[axis], along)[:: 1 - 2 * axis] for along in (0, length)]
             shapes.append(Outline(ends, Wall(temperature)))
     rows: list[tuple[Any, ...]] = []
+    # A mesh is cut through the middle of the first one, just off any face that lies there.
+    middles = (mesh.middle[2] + 1e-4 * mesh.chord for mesh in setup.meshes.values())
+    height = float(np.clip(next(middles, 0.0), 1e-5 * box[-1], (1 - 1e-5) * box[-1]))
     for shape in shapes:
-        (points, radius), solid = shape.silhouette, shape.solid
-        for shift in images(shape, np.array(box), periodic, 0.0):
+        shifts = images(shape, np.array(box), periodic, 0.0)
+        for shift, ((points, radius), solid) in product(shifts, shape.sections(height)):
             notes = radius, solid, bool(shape.surface.temperature), len(rows)
             rows += [(*point, *notes) for point in points + shift[:2]]
     names = ("x", "y", "radius", "solid", "diffuse", "shape")
-    return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=False))
+    columns = dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=False))
+    return columns | ({"z": height} if rows and setup.meshes else {})
 
 
 def write_scenery(job: Job[JobKeys]) -> None:

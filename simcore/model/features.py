@@ -14,6 +14,7 @@ class Feature(Enum):
     RESTITUTION = "a restitution below 1"
     PISTON = "a piston"
     OBSTACLES = "obstacles"
+    MESHES = "a mesh"
     ACCOMMODATION = "an accommodation below 1"
     TEMPERATURE_PROFILE = "a temperature that varies along a surface"
     STICKING = "sticking"
@@ -31,6 +32,7 @@ BEYOND_BARE_BOX = {
     Feature.RESTITUTION: "restitution",
     Feature.PISTON: "walls",
     Feature.OBSTACLES: "obstacles",
+    Feature.MESHES: "obstacles",
     Feature.ACCOMMODATION: "walls",
     Feature.OPEN_FACES: "walls",
     Feature.TEMPERATURE_PROFILE: "walls",

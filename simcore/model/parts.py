@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from functools import cache
-from typing import Any, ClassVar, NamedTuple, Self, get_type_hints
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, get_type_hints
 
 from pydantic_core import core_schema
 
 from simcore.model.features import Feature
 from simcore.model.values import Keys, checked
 
+Name = TypeVar("Name")
 _TYPES: dict[str, type["Part"]] = {}
 _by_class: Any = cache  # whose own annotations take no class as a key
 
@@ -41,7 +42,7 @@ class Part:
         return set()
 
     @classmethod
-    def among(cls, parts: Mapping[str, Any]) -> dict[str, Self]:
+    def among(cls, parts: Mapping[Name, Any]) -> dict[Name, Self]:
         """The named `parts` that are of this class."""
         return {name: part for name, part in parts.items() if isinstance(part, cls)}
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self, TypedDict
 
 from simcore.errors import InputError, under_key
+from simcore.model.bodies.mesh import Mesh
 from simcore.model.bodies.shape import Shape, checked_obstacles, original
 from simcore.model.faces import MIRROR, Face, Piston, Reservoir, Wall
 from simcore.model.features import BEYOND_BARE_BOX, Feature
@@ -78,6 +79,8 @@ class Setup:
             raise InputError("walls", "a box with a piston cannot have an open face too")
         if setup.pistons and setup.exchanging_surfaces:
             raise InputError("walls", "a box with a piston cannot have sticking or outgassing too")
+        if setup.meshes and setup.gravity:
+            raise InputError("gravity", "a box with a mesh cannot have gravity too")
         return setup
 
     @classmethod
@@ -101,13 +104,17 @@ class Setup:
                 with under_key(self.key_of(name)):
                     surface.require_on(self.bounds_of(name, box), box)
         shapes = self.obstacles.items()
+        for name, shape in shapes:
+            with under_key(f"obstacles.{original(name)}"):
+                shape.require_within(box, self.periodic)
         inside = {original(name) for name, shape in shapes if shape.meets(box, self.periodic)}
         if lost := [name for name in map(original, self.obstacles) if name not in inside]:
             sides = " by ".join(f"{side:g}" for side in box)
+            unit = ". If it is in millimetres, set `scale`" * (lost[0] in self.meshes)
             raise InputError(
                 f"obstacles.{lost[0]}",
                 f"the obstacle {lost[0]!r} lies wholly outside the box, which spans {sides} from "
-                f"its low corner at the origin",
+                f"its low corner at the origin{unit}",
             )
 
     def require_species(self, names: Sequence[str]) -> None:
@@ -177,6 +184,11 @@ class Setup:
     @property
     def outgasses(self) -> bool:
         return Feature.OUTGASSING in self.features
+
+    @cached_property
+    def meshes(self) -> dict[str, Mesh]:
+        """The obstacles that are made of triangles, by name."""
+        return Mesh.among(self.obstacles)
 
     @property
     def pistons(self) -> dict[int, Piston]:

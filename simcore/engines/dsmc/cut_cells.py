@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from simcore.engines.dsmc import mesh_cells
 from simcore.engines.dsmc.layout import OUTSIDE, Domain, GasTable, Indices
 from simcore.engines.dsmc.zones import RefinedGrid
 from simcore.engines.kernels.boundaries import Boundaries
@@ -26,14 +27,18 @@ class CutCells(NamedTuple):
     edges: NDArray[Any]
     layers: int  # in a column
     volume: float  # of the box at the start
+    split: mesh_cells.SplitCells
 
 
-def new_cut_cells(setup: Setup, box: Domain, grid: RefinedGrid | None, volume: float) -> CutCells:
+def new_cut_cells(
+    setup: Setup, box: Domain, grid: RefinedGrid | None, volume: float, collides: bool
+) -> CutCells:
     """Cut the cells by the obstacles. With open faces, an extra cell holds those that left."""
     counts = tuple(box.cells.tolist())
     columns, layers = counts[0] * counts[1], math.prod(counts[2:])
+    by_meshes = mesh_cells.NO_CUT
     if grid:  # the rate of candidates is proportional to both the weight and the step
-        zones, shares, extra = grid.cut
+        (zones, shares, extra), by_meshes = grid.cut, grid.mesh_cut
         columns, layers = len(zones) - len(extra), 1
         factors = grid.scales**2 * volume / math.prod(counts) / grid.cell_widths.prod(axis=1)
         ratios = factors[zones] / np.maximum(shares, _LEAST_SHARE)
@@ -42,9 +47,13 @@ def new_cut_cells(setup: Setup, box: Domain, grid: RefinedGrid | None, volume: f
 
         shapes, sides = tuple(setup.obstacles.values()), tuple(box.sides.tolist())
         shares, extra = cut_grid(shapes, sides, tuple(box.periodic.tolist()), counts)
+        if setup.meshes and collides:
+            by_meshes = mesh_cells.cut_grid(setup, sides, counts, mesh_cells.COARSE)
+            shares = shares * by_meshes.shares_of_pieces(extra, layers)
         ratios = 1 / np.maximum(shares, _LEAST_SHARE)
     else:
         ratios, extra = np.ones(columns * layers), []
+    ratios, split = mesh_cells.split_cells(ratios, by_meshes)
     rows = [
         (column, (*start, *end, part))
         for part, (column, rings) in enumerate(extra, 1)
@@ -53,7 +62,7 @@ def new_cut_cells(setup: Setup, box: Domain, grid: RefinedGrid | None, volume: f
     ]
     first_edge = np.searchsorted([it for it, _ in rows], np.arange(columns + 1 if rows else 0))
     table, beyond = np.array([edge for _, edge in rows], EDGE), [0.0] * setup.exchanges_particles
-    return CutCells(np.append(ratios, beyond), first_edge, table, layers, volume)
+    return CutCells(np.append(ratios, beyond), first_edge, table, layers, volume, split)
 
 
 @inline

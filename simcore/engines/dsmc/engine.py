@@ -117,7 +117,8 @@ class DSMC(Engine):
         self._mover = cuts = self._reading = None
         if self._boundaries is not None:
             self._mover = new_mover(run, setup, self._boundaries)
-            cuts = new_cut_cells(setup, run.box, run.grid, math.prod(self._start_scales.box))
+            volume, collides = math.prod(self._start_scales.box), run.model.candidate_rate > 0
+            cuts = new_cut_cells(setup, run.box, run.grid, volume, collides)
         self._stepper = Stepper(run, self._mover, cuts, self._enskog_data())
         self._reader = layout.new_workers(1, blocks=1, subcells=False)[0]
         self._batch_steps = 0  # steps per batch; 0 until the kernels are ready
@@ -345,6 +346,14 @@ class DSMC(Engine):
         """
         steps, self._sampled_from = self._steps - self._sampled_from, self._steps
         return readings.taken_sums(self._run, steps)
+
+    def triangle_sums(self) -> dict[str, Floats]:
+        """The `sums` [triangle, side, column] over all meshes, up to the `time` of the last step.
+
+        The columns are in `mesh_loads`. Side 0 sees the corners anticlockwise. `regrid` resets all.
+        """
+        time = np.array(self._departure * self.time_step)
+        return {"sums": self._run.triangle_sums.scaled(self.weight), "time": time}
 
     def profiles(self, axis: int | str, bins: int) -> Profiles:
         """Density, velocity and temperature now, in `bins` slabs. Add samples with `+`."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simcore.engines.dsmc.layout import Flight, GasTable, Worker
+from simcore.engines.dsmc.meshes import passes_clear
 from simcore.engines.dsmc.mover import Mover, trace_listed
 from simcore.engines.dsmc.pairs import vector_at
 from simcore.engines.kernels.instructions import first_set
@@ -127,6 +128,11 @@ def misses_obstacles(
     mover: Mover, place: Vector, velocity: Vector, duration: float, sag: float
 ) -> bool:
     """Whether a flight is too short to reach any obstacle."""
+    if len(mover.meshes.nodes):
+        if not passes_clear(mover.meshes, place, velocity, duration):
+            return False
+        if not len(mover.boundaries.obstacles.parts):
+            return True
     mean = plus(velocity, mover.boundaries.gravity, 0.5 * duration)
     return is_clear(mover.boundaries.obstacles, place, math.sqrt(dot(mean, mean)) * duration + sag)
 

@@ -10,9 +10,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.dsmc import layout
+from simcore.engines.dsmc import layout, meshes
 from simcore.engines.dsmc.inflow import Inflow, arriving_velocity, is_covered
 from simcore.engines.dsmc.layout import Flight, GasTable, Worker, branch, species_at
+from simcore.engines.dsmc.mesh_loads import NO_SUMS, TriangleSums, tally_triangle
+from simcore.engines.dsmc.mesh_tree import Meshes
 from simcore.engines.dsmc.outgassing import Outgassing
 from simcore.engines.dsmc.pairs import store_vector, vector_at
 from simcore.engines.dsmc.sampling import tally_hit
@@ -52,6 +54,8 @@ class Mover(NamedTuple):
     zones: Zones
     sticking: Floats  # [surface, species]
     outgassing: Outgassing
+    meshes: Meshes
+    triangle_sums: TriangleSums
 
     def scratch_copy(self) -> Self:
         """A copy in which a flight leaves the tallies of the run unchanged."""
@@ -60,6 +64,7 @@ class Mover(NamedTuple):
             counts=self.counts.copy(),
             crossings=self.crossings.copy(),
             loads=self.loads[:, :0].copy(),
+            triangle_sums=NO_SUMS,
         )
 
 
@@ -98,7 +103,7 @@ def _enter(
         gas.table[axis, at] = share * boundaries.high_faces[axis].position
     inward = surfaces.facing(boundaries, inlet.face, (0.0, 0.0, 0.0), 0.0)[1]
     place = plus(vector_at(gas, 0, gas.axes, at), inward, boundaries.obstacles.least_radius)
-    if is_covered(mover.inflow.solids, place):
+    if is_covered(mover.inflow.solids, place) or meshes.label_at(mover.meshes, place):
         return False
     store_vector(
         gas, gas.axes, gas.dimensions, at, arriving_velocity(inlet, gas.dimensions, stream)
@@ -202,6 +207,10 @@ def _trace(
         scale, stay = _zone_ahead(mover, place, velocity, gas.axes == 3)
         left = (duration - time) * scale
         wait, target = surfaces.next_target(boundaries, place, velocity, 0.0, time, min(left, stay))
+        if len(mover.meshes.nodes):
+            wait, target = meshes.next_target(
+                mover.meshes, boundaries.obstacles, place, velocity, wait, target
+            )
         place = flown(place, velocity, boundaries.gravity, wait)
         velocity, time = plus(velocity, boundaries.gravity, wait), time + wait / scale
         if target == surfaces.NO_TARGET:
@@ -211,7 +220,10 @@ def _trace(
         if surfaces.is_free_piston(boundaries, target) and time > departure:
             schedule(mover.parked, slot, time)
             break
-        front = surfaces.facing(boundaries, target, place, time)
+        if on_mesh := target >= meshes.FIRST_TRIANGLE:
+            front = meshes.facing(mover.meshes, target)
+        else:
+            front = surfaces.facing(boundaries, target, place, time)
         surface, patch = boundaries.surfaces[front[0]], mover.patches[front[0]]
         before, released, gone = velocity, 0.0, surface.open != 0.0
         if surface.sticks:
@@ -227,12 +239,16 @@ def _trace(
                 temperature = temperature_at(boundaries, surface, place)
                 released = _accommodate_internal(gas, mover, at, surface, temperature, stream)
                 given[front[0], ENERGY] += released
-        if 0 <= patch.row < mover.loads.shape[1]:
+        if on_mesh or 0 <= patch.row < mover.loads.shape[1]:
             impulse = plus((0.0, 0.0, 0.0), plus(before, velocity, -1.0), mass)
             # In the frame of a wall that slides.
             mean = plus(plus(before, velocity, 1.0), (surface.vx, surface.vy, surface.vz), -2.0)
-            heat, loads = 0.5 * dot(impulse, mean) + released, mover.loads[block, patch.row]
-            tally_hit(boundaries, patch, target, place, front[1], impulse, heat, loads)
+            heat = 0.5 * dot(impulse, mean) + released
+            if on_mesh:
+                tally_triangle(mover.triangle_sums, target, front[1], impulse, heat)
+            else:
+                loads = mover.loads[block, patch.row]
+                tally_hit(boundaries, patch, target, place, front[1], impulse, heat, loads)
         if gone:
             store_vector(gas, 0, gas.axes, at, (np.nan, np.nan, np.nan))
             return

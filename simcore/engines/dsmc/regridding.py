@@ -52,6 +52,7 @@ def regrid(
     run.tallies.pair_totals[0, layout.VIRIAL :] *= old / weight
     blocks, species = len(run.tallies.pair_totals), len(run.species)
     run.fields = new_field_sums(sampling, grid.setup, species, blocks, len(grid.tree))
+    run.triangle_sums.sums[:] = 0
     roots, divided = grid.tree.roots[: gas.dimensions], grid.tree.divided[: gas.dimensions]
     rate = run.model.candidate_rate * weight / old * math.prod(roots) / math.prod(run.box.cells)
     run.box = run.box._replace(cells=roots, divided=divided)

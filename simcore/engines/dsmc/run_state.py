@@ -12,6 +12,7 @@ from simcore.engines.dsmc import layout, molecules, resolution
 from simcore.engines.dsmc.adapting import adapted_cells, summarise_state
 from simcore.engines.dsmc.cells import CellChoice, Cells
 from simcore.engines.dsmc.layout import CollisionModel, Domain, GasTable
+from simcore.engines.dsmc.mesh_loads import NO_SUMS, TriangleSums, new_triangle_sums
 from simcore.engines.dsmc.molecules import MolecularSpecies
 from simcore.engines.dsmc.options import PythonOptions
 from simcore.engines.dsmc.resolution import FlowScales
@@ -60,6 +61,7 @@ class RunState:
     fields: FieldSums
     crossings: NDArray[np.int32]  # with no rows if they are not counted
     grid: RefinedGrid | None = None
+    triangle_sums: TriangleSums = NO_SUMS
 
     def snapshot(self) -> Snapshot:
         gas, box = self.gas, self.box
@@ -85,6 +87,7 @@ class RunState:
             **{key: getattr(self.model, key) for key in _MODEL_KEYS},
             **dict(zip(_SAMPLED_KEYS, self.fields, strict=True)),
             "crossings": self.crossings,
+            **self.triangle_sums.snapshot(),
             **(self.grid.snapshot() if self.grid else {}),
         }
 
@@ -125,6 +128,7 @@ def restored(stored: Snapshot, setup: Setup) -> RunState:
         FieldSums._make(map(stored.get, _SAMPLED_KEYS, fields)),
         stored.get("crossings", np.zeros((0, gas.dimensions), np.int32)),
         RefinedGrid.restored(stored, setup),
+        triangle_sums=TriangleSums.restored(stored),
     )
 
 
@@ -188,6 +192,7 @@ def new_run(
         tallies,
         new_field_sums(options.sampling, setup, len(species), len(tallies.pair_totals)),
         np.zeros((count * counts_crossings, dimensions), np.int32),
+        triangle_sums=new_triangle_sums(setup, state),
     )
 
 

@@ -19,6 +19,7 @@ from simcore.engines.dsmc.layout import (
     Indices,
     Worker,
 )
+from simcore.engines.dsmc.mesh_cells import find_parts
 from simcore.engines.dsmc.mover import Mover, admit
 from simcore.engines.dsmc.threads import wait_at_barrier
 from simcore.engines.dsmc.zone_flight import fly_through_zones, locate_in_zones
@@ -79,6 +80,7 @@ def move_and_count(
                 else:
                     locate(gas, box, begin, cells, worker.speed_squared)
                 find_split_cells(gas, cuts, begin, cells)
+                find_parts(gas, mover.meshes, cuts.split, begin, cells)
                 for k in range(len(cells)):
                     cells[k] = min(cells[k], np.uint32(len(counts) - 1))
             bin_chunk(gas, counts, begin, cells, index.rank[begin:], worker.speed_squared)

@@ -155,6 +155,7 @@ class MonteCarloSpec(Spec[Options]):
             *(Feature.DIFFUSE_WALLS, Feature.ACCOMMODATION, Feature.PISTON, Feature.OBSTACLES),
             *(Feature.TEMPERATURE_PROFILE, Feature.STICKING, Feature.OUTGASSING),
             *(Feature.GRAVITY, Feature.RESTITUTION, Feature.FLUXES),
+            Feature.MESHES,
             *(Feature.OPEN_FACES, Feature.SUBSTANCE, Feature.PLANAR),
         }
     )

@@ -12,6 +12,7 @@ from simcore.engines.dsmc.density import EnskogData, map_density
 from simcore.engines.dsmc.enskog_collisions import collide_strips
 from simcore.engines.dsmc.inflow import new_inflow
 from simcore.engines.dsmc.layout import CHUNK, Flight, GasSystem, GasTable, Worker, branch
+from simcore.engines.dsmc.mesh_tree import meshes_of
 from simcore.engines.dsmc.mover import FILLED, Mover, finish
 from simcore.engines.dsmc.outgassing import new_outgassing, sticking_table
 from simcore.engines.dsmc.run_state import RunState
@@ -133,6 +134,9 @@ def new_mover(run: RunState, setup: Setup, boundaries: Boundaries) -> Mover:
     varies = np.array([len(parts), len(parts), parts["deep"].any()], bool)[: len(box.sides)]
     low, high = spans(parts, 2 * boundaries.obstacles.least_radius)
     bounds = low.min(axis=0, initial=np.inf), high.max(axis=0, initial=-np.inf)
+    meshes = meshes_of(setup, box.sides)
+    bounds = np.minimum(bounds[0], meshes.low), np.maximum(bounds[1], meshes.high)
+    varies |= bool(setup.meshes)
     free = boundaries.high_faces["inverse_mass"].any()
     return Mover(
         boundaries=boundaries,
@@ -150,6 +154,8 @@ def new_mover(run: RunState, setup: Setup, boundaries: Boundaries) -> Mover:
         zones=run.grid.zones if run.grid else NO_ZONES,
         sticking=sticking_table(setup, run.species),
         outgassing=new_outgassing(setup, run.species, box.sides, run.numerics.weight),
+        meshes=meshes,
+        triangle_sums=run.triangle_sums,
     )
 
 

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from simcore.engines.dsmc import mesh_cells
+from simcore.engines.dsmc.mesh_tree import meshes_of
 from simcore.engines.dsmc.zone_tree import ROOT, ZoneLookup, ZoneTree, enumerate_boxes
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.lane_memory import aligned_zeros
@@ -103,22 +105,37 @@ class RefinedGrid:
         counts, centres = self.cells.prod(axis=1), tree.centres[:, :dimensions]
         zones = np.repeat(np.arange(len(tree)), counts)
         shares = (blockers(shapes, box, setup.periodic, centres, 0.0) < 0)[zones].astype(float)
-        if not len(cells := np.flatnonzero(self.touched[zones])):
+        if not self.touched.any():
             return CutZones(zones, shares, [])
         from simcore.model.bodies.cutting import cut_cells
         from simcore.model.bodies.grids import CellList
 
-        widths, indices = self.cell_widths[zones[cells]], enumerate_boxes(self.cells[self.touched])
-        low = tree.low[zones[cells]] + indices[1] * widths
-        listed = CellList(box, low[:, :dimensions], (low + widths)[:, :dimensions])
+        cells, low, high = self._touched_cells
+        listed = CellList(box, low[:, :dimensions], high[:, :dimensions])
         cut = cut_cells(shapes, listed, setup.periodic)
         shares[cells] = cut.shares[: len(cells)]
         extra = [(int(cells[column]), rings) for column, rings in cut.extra]
-        return CutZones(
-            np.append(zones, zones[[cell for cell, _ in extra]]),
-            np.append(shares, cut.shares[len(cells) :]),
-            extra,
-        )
+        shares = np.append(shares, cut.shares[len(cells) :])
+        if setup.meshes:
+            shares *= self.mesh_cut.shares_of_pieces(extra, 1)
+        return CutZones(np.append(zones, zones[[cell for cell, _ in extra]]), shares, extra)
+
+    @cached_property
+    def _touched_cells(self) -> tuple[Indices, Floats, Floats]:
+        """The numbers of the cells in touched zones, and their low and high corners."""
+        zones = np.repeat(np.arange(len(self.tree)), self.cells.prod(axis=1))
+        cells = np.flatnonzero(self.touched[zones])
+        widths, indices = self.cell_widths[zones[cells]], enumerate_boxes(self.cells[self.touched])
+        low = self.tree.low[zones[cells]] + indices[1] * widths
+        return cells, low, low + widths
+
+    @cached_property
+    def mesh_cut(self) -> mesh_cells.MeshCut:
+        if not self.setup.meshes:
+            return mesh_cells.NO_CUT
+        (cells, low, high), meshes = self._touched_cells, meshes_of(self.setup, self.tree.sides)
+        cut = mesh_cells.cut_cells(meshes, low, high, mesh_cells.COARSE)
+        return mesh_cells.among_all(cut, cells, int(self.cells.prod(axis=1).sum()))
 
     @property
     def open_volumes(self) -> Floats:
@@ -138,6 +155,7 @@ def touched_zones(tree: ZoneTree, setup: Setup) -> NDArray[np.bool_]:
         parts = primitives_of(setup.obstacles.values(), box, setup.periodic, margin)
         zones = CellList(box, tree.low[:, :dimensions], tree.high[:, :dimensions])
         touched[zones.touched(parts, margin)] = True
+        touched |= mesh_cells.touched_cells(meshes_of(setup, box), tree.low, tree.high)
     return touched
 
 

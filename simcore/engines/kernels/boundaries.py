@@ -4,6 +4,7 @@ So a plain gas pays nothing for these, and all their combinations share one more
 """
 
 import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ from simcore.model.state import Floats, State
 
 FIRST_OBSTACLE = len(FACES)  # among the surfaces, which start with the faces: 2 axis + side
 # The columns of `given`, after the momentum. MASS is that which has left the gas, less what came.
-ENERGY, HITS, GUARDED, MASS, COLUMNS = range(3, 8)
+ENERGY, HITS, GUARDED, MASS = range(3, 7)
+ANGULAR, COLUMNS = 7, 10  # an obstacle's angular momentum along x, y and z, about its centre
 # The guards against inelastic collapse. A collision is elastic if a partner had another within
 # the time that it takes to travel this share of a diameter. Nor does a floor slow a particle below
 # this share of the speed of a fall through the box.
@@ -60,12 +62,18 @@ class Boundaries(NamedTuple):
     surfaces: NDArray[Any]
     obstacles: Obstacles
     high_faces: NDArray[Any]  # by axis
-    given: Floats  # [block, surface, (momentum..., ENERGY, HITS, GUARDED, MASS)]
+    given: Floats  # [block, surface, (momentum..., ENERGY, HITS, GUARDED, MASS, ANGULAR...)]
     profiles: Floats  # [knot, (place, temperature)]
 
     def changing(self) -> dict[str, NDArray[Any]]:
         """The arrays that a run writes to."""
         return {"high_faces": self.high_faces, "given": self.given}
+
+    def restored(self, stored: Mapping[str, Any]) -> "Boundaries":
+        """These boundaries with a checkpoint's `changing` arrays. Sums that it lacks start at 0."""
+        lacking = COLUMNS - stored["given"].shape[2]
+        given = np.pad(stored["given"], ((0, 0), (0, 0), (0, lacking)))
+        return self._replace(**{key: stored[key] for key in self.changing()} | {"given": given})
 
     def copy(self) -> "Boundaries":
         return self._replace(high_faces=self.high_faces.copy(), given=self.given.copy())

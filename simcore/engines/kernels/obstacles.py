@@ -34,6 +34,7 @@ class Obstacles(NamedTuple):
     periods: Vector  # 0 between walls
     per_period: Vector  # likewise
     least_radius: float  # of a particle
+    centres: Floats  # [obstacle, axis]
 
 
 def triple(values: Any, missing: float = 0.0) -> Vector:
@@ -78,6 +79,7 @@ def list_obstacles(
         periods=triple(box * periodic),
         per_period=triple(periodic / box),
         least_radius=least,
+        centres=np.reshape([triple(it.middle, box[-1] / 2) for it in shapes], (-1, 3)),
     )
 
 
@@ -135,6 +137,15 @@ def whole_periods(obstacles: Obstacles, place: Vector, offset: float) -> Vector:
     x = periods[0] * np.floor(place[0] * inverse[0] + offset)
     y = periods[1] * np.floor(place[1] * inverse[1] + offset)
     return x, y, periods[2] * np.floor(place[2] * inverse[2] + offset)
+
+
+@inline
+def moment_of(obstacles: Obstacles, number: int, place: Vector, impulse: Vector) -> Vector:
+    """The moment of an `impulse` at `place`, about the nearest image of an obstacle's centre."""
+    centre = obstacles.centres[number]
+    arm = plus(place, (centre[0], centre[1], centre[2]), -1.0)
+    (x, y, z), (u, v, w) = plus(arm, whole_periods(obstacles, arm, 0.5), -1.0), impulse
+    return y * w - z * v, z * u - x * w, x * v - y * u
 
 
 @inline

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.kernels.boundaries import (
+    ANGULAR,
     ENERGY,
     FIRST_OBSTACLE,
     GUARD,
@@ -21,7 +22,7 @@ from simcore.engines.kernels.boundaries import (
 )
 from simcore.engines.kernels.contact import time_to_plane
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.obstacles import NO_PART, next_part, normal_of
+from simcore.engines.kernels.obstacles import NO_PART, moment_of, next_part, normal_of
 from simcore.engines.kernels.random import uniform
 from simcore.engines.kernels.reemission import (
     accommodated_velocity,
@@ -152,6 +153,10 @@ def leave(
     lost = plus(velocity, leaving, -1.0)
     given[number, ENERGY] += 0.5 * mass * dot(lost, plus(velocity, leaving, 1.0))
     given[number, HITS] += 1.0
+    if number >= FIRST_OBSTACLE:
+        moment = moment_of(boundaries.obstacles, number - FIRST_OBSTACLE, hit.place, lost)
+        for axis in range(3):
+            given[number, ANGULAR + axis] += mass * moment[axis]
     return leaving
 
 

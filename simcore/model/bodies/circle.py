@@ -79,3 +79,6 @@ class CircleKeys(ShapeKeys):
 
     def build(self, surface: Wall) -> Circle:
         return Circle((self.x, self.y, *([] if self.z is None else [self.z])), self.radius, surface)
+
+    def placed(self, point: Sequence[float]) -> tuple[float, ...]:
+        return tuple(map(add, point, (self.x, self.y, self.z or 0.0)))

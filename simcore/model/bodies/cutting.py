@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from simcore.model.bodies import Shape
+from simcore.model.bodies import Mesh, Shape
 from simcore.model.bodies.covering import Prisms, Rings, covered_volumes, edges
 from simcore.model.bodies.grids import Grid, UniformGrid, half_diagonals, rectangles
 from simcore.model.bodies.primitives import (
@@ -24,6 +24,8 @@ from simcore.model.bodies.primitives import (
 )
 from simcore.model.setup import Setup
 from simcore.model.state import Floats
+
+_VOLUME_SAMPLES, _KRONECKER = 2**16, (0.8191725134, 0.6710436067, 0.5497004779)
 
 
 class Cut(NamedTuple):
@@ -55,7 +57,8 @@ def cut_grid(
 
 
 def cut_cells(shapes: Sequence[Shape], grid: Grid, periodic: Sequence[bool]) -> Cut:
-    """Cut the cells of any grid."""
+    """Cut the cells of any grid. Meshes are left to the engine, which traces them."""
+    shapes = [shape for shape in shapes if not shape.triangulated]
     box, layers, every = grid.box, grid.layers, np.arange(grid.columns)
     outlines = [shape for shape in shapes if not shape.silhouette.radius]
     centres, widths = grid.place_in(every * layers, 0.5)[:, :2], grid.widths(every)
@@ -121,7 +124,27 @@ def open_volume(
             moved.append(shape.moved((shift - region.low[: len(shift)]).tolist()))
     counts = (math.isqrt(len(moved)) + 1,) * 2 + (1,) * (len(box) - 2)
     cut = cut_grid(tuple(moved), tuple(region.sides), (False,) * len(box), counts)
-    return float(cut.by_cell(counts).mean() * math.prod(region.sides))
+    volume = float(cut.by_cell(counts).mean() * math.prod(region.sides))
+    return volume - _volume_of_meshes(moved, np.array(region.sides))
+
+
+def _volume_of_meshes(shapes: Sequence[Shape], box: Floats) -> float:
+    """The volume in the box that only meshes cover, from a low-discrepancy sample of points."""
+    meshes, volume = Mesh.among(dict(enumerate(shapes))), 0.0
+    counted = [shape for shape in shapes if not shape.triangulated]
+    for mesh in meshes.values():
+        low, high = np.clip(np.transpose(mesh.bounds), 0, box)
+        shares = (0.5 + np.outer(np.arange(_VOLUME_SAMPLES), _KRONECKER)) % 1
+        inside = (places := low + shares * (high - low))[mesh.contains(places)]
+        near = [
+            it
+            for it in counted
+            if all(a < d and c < b for (a, b), c, d in zip(it.bounds, low, high, strict=False))
+        ]
+        own = np.sum(blockers(near, box, (False,) * 3, inside, 0.0) < 0)
+        volume += float(own / _VOLUME_SAMPLES * np.prod(high - low))
+        counted.append(mesh)
+    return volume
 
 
 @lru_cache(maxsize=4)

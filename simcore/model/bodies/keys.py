@@ -11,10 +11,11 @@ from pydantic import Field
 from simcore import limits
 from simcore.errors import InputError, under_key
 from simcore.model.bodies.circle import CircleKeys
+from simcore.model.bodies.mesh import MeshKeys
 from simcore.model.bodies.outline import OutlineKeys
 from simcore.model.bodies.shape import Shape, ShapeKeys, point_count
 from simcore.model.faces.wall import SurfaceKeys
-from simcore.model.values import Count, Keys, NonNegative, Positive, Sides
+from simcore.model.values import Count, Keys, NonNegative, Positive, Sides, Vector
 
 
 class Repeat(Keys):
@@ -40,19 +41,25 @@ class Repeat(Keys):
 
 
 class ObstacleKeys(SurfaceKeys):
-    """A `circle` or an `outline`."""
+    """A `circle`, an `outline` or a `mesh`."""
 
     circle: CircleKeys | None = None
     outline: OutlineKeys | None = None
+    mesh: MeshKeys | None = None
     accommodation: NonNegative = Field(1.0, description="The share of hits that are diffuse.")
     restitution: NonNegative = Field(1.0, description="Of a specular surface.")
     repeat: Repeat | None = Field(None, description="Copies on a lattice, such as `{x: 4, y: 2}`.")
+    moment_about: Vector | None = Field(
+        None,
+        description="The point of `moment_NAME_x` to `_z`, in the shape's own coordinates, so that "
+        "it is scaled, turned and moved with it. By default their origin, or a circle's centre.",
+    )
 
     def shape_keys(self) -> tuple[str, ShapeKeys]:
         """The key of its one shape, and what that holds."""
         given = [(kind, keys) for kind, keys in self if isinstance(keys, ShapeKeys)]
         if len(given) != 1:
-            raise InputError("", "give either a `circle` or an `outline`")
+            raise InputError("", "give either a `circle` or an `outline` or a `mesh`")
         return given[0]
 
     def shapes(
@@ -75,7 +82,7 @@ def _shapes(
     with under_key(kind):
         shape = own.build(surface)
     if repeat.z > 1 and shape.axes < 3:
-        raise InputError("repeat.z", "only a sphere, with a `z`, can be repeated along z")
+        raise InputError("repeat.z", "only a mesh or a sphere, with a `z`, can be repeated along z")
     points = earlier + point_count(shape) * repeat.x * repeat.y * repeat.z
     limits.require_at_most("circles and corners", points, limits.OBSTACLE_POINTS)
     shifts = (tuple(map(sub, shift, origin)) for shift in repeat.shifts(box))

@@ -181,3 +181,7 @@ class OutlineKeys(ShapeKeys):
         turn = cmath.rect(self.scale, math.radians(self.angle))
         corners = [complex(*point) * turn + complex(self.x, self.y) for point in pairs]
         return Outline([(it.real, it.imag) for it in corners], surface, closed=self.closed)
+
+    def placed(self, point: Sequence[float]) -> tuple[float, ...]:
+        turned = complex(*point[:2]) * cmath.rect(self.scale, math.radians(self.angle))
+        return turned.real + self.x, turned.imag + self.y, point[2]

@@ -22,9 +22,9 @@ _POINTS = 40  # along each side of a patch, from which its share in the gas is f
 
 
 def patched(setup: Setup) -> list[str]:
-    """The faces with a temperature, and the obstacles that have no copies."""
+    """The faces with a temperature, and the obstacles that are no meshes and have no copies."""
     faces = [name for name, it in setup.walls.items() if it.surface.temperature]
-    bodies = [name for name in setup.obstacles if name == original(name)]
+    bodies = [it for it in setup.obstacles if it == original(it) and it not in setup.meshes]
     return [*faces * (not setup.pistons), *bodies][:MOST_SURFACES]
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from simcore import limits
 from simcore.errors import InputError
-from simcore.model.bodies import Shape
+from simcore.model.bodies import Mesh, Shape
 from simcore.model.bodies.shape import Primitive
 from simcore.model.state import Floats, State, describe_row
 
@@ -176,6 +176,8 @@ def blockers(
         np.maximum.at(found, ball[hit], numbers[parts["obstacle"][part[hit]]])
     for number, inside in _in_polygons(shapes, box, periodic, places):
         found[inside] = number
+    for number, mesh in Mesh.among(dict(enumerate(shapes))).items():
+        found[mesh.contains(places)] = number
     return found
 
 
@@ -212,7 +214,11 @@ def _in_polygons(
     shapes: Sequence[Shape], box: Floats, periodic: Sequence[bool], places: Floats
 ) -> Iterator[tuple[int, Indices]]:
     """The number of each closed outline, and the rows of the `places` inside it or an image."""
-    solids = {n: it for n, it in enumerate(shapes) if it.solid and not it.silhouette.radius}
+    solids = {
+        n: it
+        for n, it in enumerate(shapes)
+        if it.solid and it.axes == 2 and not it.silhouette.radius
+    }
     if not solids:
         return
     import shapely

@@ -84,6 +84,8 @@ class Surroundings(NamedTuple):
         """
         import shapely.affinity
 
+        if shape.triangulated:
+            return Area(self._frontal_area_of_mesh(shape), FRONTAL)
         if shape.axes == 3:
             return Area(self._frontal_area_of_sphere(shape), FRONTAL)
         whole = self.within(shape, _section(shape))
@@ -98,6 +100,9 @@ class Surroundings(NamedTuple):
         across = (hull * abs(along) / along).imag
         return Area(float(across.max() - across.min()) * depth, FRONTAL)
 
+    def _frontal_area_of_mesh(self, mesh: Any) -> float:
+        return float(2 ** len(self.mirrors(mesh)) * mesh.frontal_area(self.box, self.stream))
+
     def _frontal_area_of_sphere(self, shape: Any) -> float:
         """The area of the disk that a sphere presents to the stream, as the faces cut it."""
         import shapely
@@ -110,10 +115,12 @@ class Surroundings(NamedTuple):
         copies = 2 ** len(self.mirrors(shape))
         return float(copies * math.pi * shape.radius**2 * seen.area / disk.area)
 
-    def share_inside(self, shape: Shape) -> float:
+    def share_inside(self, shape: Any) -> float:
         """The fraction of a shape's surface, with its mirror images, that is in the box."""
         if not self.faces_reached(shape, _TOUCHING):
             return 1.0
+        if shape.triangulated:
+            return float(2 ** len(self.mirrors(shape)) * shape.share_within(self.box))
         section = _section(shape)
         edge = section.boundary if section.area else section
         images = sum(axis < 2 for axis, _ in self.mirrors(shape))

@@ -1,12 +1,12 @@
 """The interface of an obstacle, as the engines, the measurements and the pictures use it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from simcore import limits
-from simcore.errors import InputError
+from simcore.errors import InputError, under_key
 from simcore.model.faces import Wall
 from simcore.model.features import Feature
 from simcore.model.geometry import Geometry
@@ -39,6 +39,8 @@ class Shape(Part, ABC):
     """An obstacle: a shape, and the law of its `surface`."""
 
     surface: Wall
+    # Whether it is made of triangles. It then has no `primitives`, and no patches.
+    triangulated: ClassVar[bool] = False
 
     def validate(self) -> None:
         if any(self.surface.velocity or ()):
@@ -67,15 +69,24 @@ class Shape(Part, ABC):
     @abstractmethod
     def silhouette(self) -> Silhouette: ...
 
+    def sections(self, height: float) -> Iterator[tuple[Silhouette, bool]]:
+        """The outlines in a picture of the plane z = `height`, and whether each is solid."""
+        yield self.silhouette, self.solid
+
+    @property
+    def middle(self) -> list[float]:
+        """The middle of its `bounds`."""
+        return [(low + high) / 2 for low, high in self.bounds]
+
     @property
     @abstractmethod
     def chord(self) -> float:
         """The longest distance between two points of the shape, seen along z."""
 
     @property
-    @abstractmethod
     def perimeter(self) -> float:
         """The length that the surface patches divide."""
+        raise NotImplementedError
 
     @abstractmethod
     def moved(self, offset: Sequence[float]) -> Self:
@@ -89,12 +100,15 @@ class Shape(Part, ABC):
     def primitives(self, shift: Sequence[float]) -> list[Primitive]:
         """The surface as primitives, shifted by `shift`."""
 
-    @abstractmethod
     def surface_points(self, along: Any, across: Any, skin: float, box: Any) -> tuple[Any, Any]:
         """Points a `skin` off the surface, at fractions `along` the perimeter and `across` it.
 
         With each comes the area that the surface would have, if all of it were like that point.
         """
+        raise NotImplementedError
+
+    def require_within(self, box: Sequence[float], periodic: Sequence[bool]) -> None:
+        """Refuse a place in the box that engines cannot simulate."""
 
 
 def extruded(points: Any, across: Any, perimeter: float, box: Any) -> tuple[Any, Any]:
@@ -114,6 +128,10 @@ class ShapeKeys(Keys):
     def build(self, surface: Wall) -> Shape:
         raise NotImplementedError
 
+    def placed(self, point: Sequence[float]) -> tuple[float, ...]:
+        """Where a `point` in the shape's own coordinates is, once scaled, turned and moved."""
+        raise NotImplementedError
+
 
 def point_count(shape: Shape) -> int:
     """The centres and corners that count against `limits.OBSTACLE_POINTS`."""
@@ -128,7 +146,7 @@ def checked_obstacles(obstacles: Any, geometry: Geometry) -> dict[str, Shape]:
         if not isinstance(name, str) or not isinstance(shape, Shape):
             raise InputError(
                 f"obstacles.{name}",
-                f"obstacle {name!r} must be a simcore.Circle or Outline, named by text",
+                f"obstacle {name!r} must be a simcore.Circle, Outline or Mesh, named by text",
             )
         if shape.axes > geometry.axes:
             lack = "the gas is 2D" if geometry.dimensions == 2 else "a planar box has no z side"
@@ -140,6 +158,9 @@ def checked_obstacles(obstacles: Any, geometry: Geometry) -> dict[str, Shape]:
             "obstacles",
             f"{points:,} circles and corners are past the limit of {limits.OBSTACLE_POINTS:,}",
         )
+    triangles = sum(len(shape) for shape in obstacles.values() if shape.triangulated)
+    with under_key("obstacles"):
+        limits.require_at_most("triangles", triangles, limits.TRIANGLES)
     return dict(obstacles)
 
 

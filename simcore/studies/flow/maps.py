@@ -34,6 +34,7 @@ def maps(study: StudyTables, point: dict[str, Any], fields: pd.DataFrame, axes: 
     if len(axes) == 3:
         heights = np.sort(fields["z"].unique())
         centres = [it for key, it in point.items() if key.endswith("_circle_z") and pd.notna(it)]
+        centres[:0] = scenery_of(study, point["run"]).get("z", [])[:1]
         wanted = centres[0] if centres else heights[len(heights) // 2]
         fields = fields[fields["z"] == heights[np.argmin(np.abs(heights - wanted))]]
     grids = {
