@@ -58,7 +58,9 @@ def choose_amount(point: Experiment) -> None:
         return
     if "particles" in written and (not weighted or "weight" in written):
         raise InputError(key, "follows from the `particles` in the `box`: leave one of them out")
-    real = density * _open_volume(point)
+    if not (real := density * _open_volume(point)) > 0:
+        reason = "they leave no room for the gas. If their size is in other units, set `scale`"
+        raise InputError("obstacles", reason)
     if "particles" not in written:
         count = real / point.spec.weight(point)
         if weighted and "weight" not in written:

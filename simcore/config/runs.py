@@ -29,6 +29,7 @@ _BYTES_PER_SECOND = 1e8  # to the disk, for each of the journal, a table and its
 _READING_SECONDS = 1e-7  # per particle
 _FRAME_BYTES = 300  # per particle
 _BYTES_PER_FILE_BYTE = 16
+_TRIANGLE_BYTES = 3000
 _GROWER = "edmd"  # which places the particles of a compressed gas
 _START_REVISIONS = [
     Revision(2, "a dense `uniform` start was a crystal", started_as_lasting_crystal)
@@ -170,6 +171,8 @@ def make_run(kind: KindIdentity, point: Point) -> Run:
     frames = _FRAME_BYTES * bool(output.numbers)
     memory = point.expected_particles(scales) * (held + 300 + frames)
     memory += _BYTES_PER_FILE_BYTE * start.file_bytes
+    triangles = sum(map(len, point.setup(scales).meshes.values()))
+    memory += _TRIANGLE_BYTES * triangles * (point.traits.engines_at_once or point.replicates)
     if memory > limits.MEMORY_BYTES:
         raise InputError(
             "replicates" if point.holds_many_engines else "particles",

@@ -6,7 +6,10 @@ from typing import Any
 # The first pattern that matches a whole name decides. "{}" is "/m" in a planar flow.
 _UNITS = {
     r".*_(ratio(_theory)?|share|reference|difference|jump)|plate_speed": "",
-    r"(drag|lift)_coefficient_.*": "",
+    r"(drag|lift|moment)_coefficient_.*": "",
+    r"moment_.*": "N m{}",
+    r"reference_length(_.*)?": "m",
+    r"obstacles_.*_(pitch|yaw|roll|angle)": "°",
     r"inverse_thickness.*|particles_per_cell|cells_per_free_path": "",
     r"(force|drag|lift)_.*|thrust": "N{}",
     r"heat_flux(_[xyz]|_collisionless)?": "W/m²",

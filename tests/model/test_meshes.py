@@ -122,7 +122,7 @@ def test_too_many_triangles_are_refused(tmp_path, monkeypatch):
 )
 def test_the_attitude(angles, place):
     mesh = Mesh(cuboid((0.1, 0.1, 0.1), (-1, 2, 3)), scale=2, position=(10, 0, 0), **angles)
-    assert mesh.middle == pytest.approx(np.multiply(place, 2) + (10, 0, 0))
+    assert mesh.middle == pytest.approx(np.add(np.multiply(place, 2), (10, 0, 0)))
     assert mesh.contains(np.array([mesh.middle])).all()
 
 

@@ -220,7 +220,8 @@ def _trace(
         if surfaces.is_free_piston(boundaries, target) and time > departure:
             schedule(mover.parked, slot, time)
             break
-        if on_mesh := target >= meshes.FIRST_TRIANGLE:
+        on_mesh = target >= meshes.FIRST_TRIANGLE
+        if on_mesh:
             front = meshes.facing(mover.meshes, target)
         else:
             front = surfaces.facing(boundaries, target, place, time)

@@ -15,6 +15,7 @@ from simcore.model.bodies.reference import CHORD, free_stream
 from simcore.model.geometry import AXES, FACES
 from simcore.studies.flow.bodies import bodies_in
 from simcore.studies.flow.keys import Keys
+from simcore.studies.flow.moments import moment_coefficients, moment_in_words
 from simcore.theory.molecules import mean_mass
 
 SHOWN: list[str] | None = None
@@ -45,7 +46,7 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         found = resolution.resolution_of_zones(run) | found
     elif not run.scales.sized:
         found = resolution.resolution(run, run["fields"].query("species == ''")) | found
-    return _coefficients(run, loads) | means | with_errors(**loads) | found
+    return _coefficients(run, loads, means) | means | with_errors(**loads) | found
 
 
 def _load(run: RunTables[Keys], name: str, columns: list[str]) -> Estimate:
@@ -60,7 +61,9 @@ def _load(run: RunTables[Keys], name: str, columns: list[str]) -> Estimate:
     return estimate(series, (design @ shares).reshape(series.shape))
 
 
-def _coefficients(run: RunTables[Keys], loads: dict[str, Estimate]) -> dict[str, Any]:
+def _coefficients(
+    run: RunTables[Keys], loads: dict[str, Estimate], means: dict[str, Any]
+) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, body in bodies_in(run.setup, run.scales).items():
         area = run.point.reference_area or body.area
@@ -68,6 +71,7 @@ def _coefficients(run: RunTables[Keys], loads: dict[str, Estimate]) -> dict[str,
         for kind in body.directions:
             value, error = loads[f"{kind}_{name}"]
             found |= with_errors(**{f"{kind}_coefficient_{name}": (value / force, error / force)})
+        found |= moment_coefficients(name, means, force, run.point.reference_length or body.size)
         found[f"reference_area_{name}"] = area
         found[f"area_rule_{name}"] = _GIVEN if run.point.reference_area else body.area_rule
         found[f"mirrored_{name}"] = body.mirrored
@@ -157,7 +161,7 @@ def _drag(row: dict[str, Any], name: str) -> str:
     )
     return (
         f"The body {name}{whole} has {', and '.join(parts)}. "
-        f"The reference area is {rule}{depth}, {area}."
+        f"The reference area is {rule}{depth}, {area}.{moment_in_words(row, name)}"
     )
 
 

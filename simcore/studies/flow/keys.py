@@ -26,6 +26,7 @@ from simcore.model.revisions import Revision
 from simcore.model.setup import Setup
 from simcore.model.values import Count, Derived, NonNegative, Positive, derived
 from simcore.studies.flow.bodies import bodies_in, exhaust_direction, in_fast_stream, stream_speed
+from simcore.studies.flow.moments import moment_columns
 from simcore.studies.flow.refined_size import RefinedSize, choose_refinement, refined_size
 from simcore.theory.scales import Scales
 
@@ -39,7 +40,7 @@ _REFINED_COST = 3  # of a particle's step, which has more collisions and crosses
 _TRANSITS = 20  # of the box, at least, in DSMC's default duration
 _RESIDENCES = 20  # likewise, of a particle between outgassing and pumping
 _LOADS = ("drag", "lift", "drag_coefficient", "lift_coefficient")
-_BODY_COLUMNS = (*_LOADS, "reference_area", "area_rule", "mirrored")
+_BODY_COLUMNS = (*_LOADS, "reference_area", "reference_length", "area_rule", "mirrored")
 _MOST_SUMS = 5 * limits.FIELD_CELLS  # cells, times species and replicates
 _FLOW_AS_HEAT = Revision(
     5,
@@ -78,6 +79,9 @@ class Keys(SteadyPoint):
         description="For the coefficients of drag and lift. By default an aerofoil's chord times "
         "the depth, and any other body's frontal area.",
     )
+    reference_length: Positive | None = Field(
+        None, description="For the coefficients of the moment. By default the body's length."
+    )
     refinement: NonNegative | None = Field(
         None,
         le=100,
@@ -87,7 +91,7 @@ class Keys(SteadyPoint):
 
     traits = SteadyPoint.traits._replace(
         real_gases=True,
-        listed_if_set=("reference_area", "refinement"),
+        listed_if_set=("reference_area", "reference_length", "refinement"),
         revisions=(*STEADY_REVISIONS, _FLOW_AS_HEAT),
     )
 
@@ -95,7 +99,8 @@ class Keys(SteadyPoint):
 
     def normalise(self) -> None:
         super().normalise()
-        large = self.refinement or self.particles >= 10_000 or self.exchanging_key
+        lone = self.refinement or self.free_molecular or self.exchanging_key
+        large = lone or self.particles >= 10_000
         if large and "replicates" not in self.model_fields_set:
             self.replicates = 1  # each would have its own transient to run through
 
@@ -126,7 +131,8 @@ class Keys(SteadyPoint):
         scales, setup = start.scales, self.setup(start.scales)
         pumping.require_steady(self, scales)
         _require_steady(setup)
-        require_distinct(columns := list(_results(start, setup)))
+        moments = moment_columns(self, setup, bodies_in(setup, scales))
+        require_distinct(columns := [*_results(start, setup), *moments])
         cells = math.prod(self.grid(scales))
         if cells > limits.FIELD_CELLS:
             raise InputError("bins", f"gives cells past the limit of {limits.FIELD_CELLS:,}")
@@ -194,7 +200,7 @@ class Keys(SteadyPoint):
             fast = in_fast_stream(self.setup(scales), scales) and self.obstacles
             state = ("hit_rate_",) if fast else ("gas_", "centre_", "velocity_")
         others = [name for name in (usual.main, *usual.watched) if name.startswith(state)]
-        main = re.sub(r"^(drag|lift)_coefficient_", r"\1_", self._target(scales))
+        main = re.sub(r"^(drag|lift|moment)_coefficient_", r"\1_", self._target(scales))
         return usual._replace(main=main, watched=[it for it in others if it != main])
 
     def _target(self, scales: Scales) -> str:
@@ -298,6 +304,7 @@ class Keys(SteadyPoint):
     def output(self, scales: Scales, settled: Self) -> OutputSize:
         rows = math.prod(self.grid(scales)) * (1 + len(self.species or ()))
         fields = rows * (15 if scales.sized else 45)
+        fields += 30 * sum(map(len, self.setup(scales).meshes.values()))
         return OutputSize(
             256 * self.replicates, fields + 40 * 256 * self.replicates, exported=8 * fields
         )

@@ -25,6 +25,7 @@ from simcore.plotting.theme import (
     numbered,
     panels,
 )
+from simcore.studies.flow.body_figures import body_figures
 from simcore.studies.flow.grid_figure import grid_figure
 from simcore.studies.flow.maps import maps
 
@@ -36,6 +37,7 @@ def draw(study: StudyTables) -> Iterator[tuple[str, Figure | Film]]:
     yield from convergence(study)
     if swept := [key for key in study.swept if key not in refined(study)]:
         yield "results", against_sweep(study, _main_results(study), swept)
+    yield from body_figures(study)
     varying = study.summary["run"].map(lambda run: _varying(study.raw(run, "fields")))
     for index, axis in enumerate(varying[varying.str.len() == 1].unique()):
         yield numbered("profiles", index), _profiles(study.only(varying == axis), axis)

@@ -23,7 +23,9 @@ from simcore.model.magnitudes import significant
 from simcore.model.state import Floats, State
 from simcore.studies.flow.bodies import bodies_in, exhaust_direction
 from simcore.studies.flow.keys import Keys
+from simcore.studies.flow.moments import moment_reader
 from simcore.studies.flow.refining import settle
+from simcore.studies.flow.triangle_loads import TriangleAccumulator, write_triangle_loads
 
 _STEPS_PER_READING = 50  # of DSMC's whole state, which costs as much as several
 
@@ -45,7 +47,8 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
     spacing, options = _sampling(job, grid)
     accumulators: dict[Engine, FieldAccumulator] = {}
     latest: dict[Engine, Values] = {}  # of the totals
-    bodies = bodies_in(job.setup, scales)
+    bodies, moments = bodies_in(job.setup, scales), moment_reader(point, job.setup, scales)
+    triangles: dict[Engine, TriangleAccumulator] = {}
 
     def totals(sim: Engine) -> Values:
         state = sim.state
@@ -60,7 +63,7 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
             loads["thrust"] = exhaust[1] * carried[exhaust[0]]
         counts = {"collision_rate": 2 * sim.collisions, "guarded_rate": 2 * sim.guarded}
         losses = {"dissipation": account["dissipated"]} if job.setup.inelastic else {}
-        return loads | counts | losses | _stored(job, state)
+        return loads | moments(sim) | counts | losses | _stored(job, state)
 
     def observe(sim: Engine, duration: Fraction) -> Values:
         if sim not in accumulators:
@@ -68,6 +71,10 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
                 sim, job.memory(f"fields {len(accumulators)}"), grid
             )
             latest[sim] = job.step(totals, sim)
+            if job.setup.meshes:
+                triangles[sim] = TriangleAccumulator(sim, job.memory(f"triangles {len(triangles)}"))
+        if triangles:
+            job.step(triangles[sim].begin_block)
         wait = float(duration) / max(round(duration / spacing), 1)
 
         def read(sim: Engine) -> Values:
@@ -106,6 +113,8 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
         job.write("temperatures", **dict(zip(names, batches.mean_temperatures(), strict=True)))
     if "loads" in batches.parts and patches.patched(job.setup):
         _write_surfaces(job, batches)
+    if triangles:
+        write_triangle_loads(job, [job.step(each.since, discarded) for each in triangles.values()])
     if not job.setup.exchanges_particles and scales.weight <= 1:  # else fields say more
         end = job.results["discarded_time"] + job.results["measured_time"]
         job.write("snapshots", time=end, **job.step(read_frame, next(iter(accumulators)), PICTURED))
