@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from simcore.engines.dsmc import layout
+from simcore.engines.dsmc import layout, meshes
 from simcore.engines.dsmc.layout import Flight, GasTable, Worker, branch
+from simcore.engines.dsmc.mesh_loads import tally_triangle
 from simcore.engines.dsmc.mover import FILLED, Mover, create, internal_energy, trace_listed
 from simcore.engines.dsmc.pairs import store_vector
 from simcore.engines.dsmc.sampling import HEAT, PRESSURE
@@ -14,6 +15,7 @@ from simcore.engines.kernels.boundaries import HITS
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.random import uniform
 from simcore.engines.kernels.reemission import diffuse_velocity
+from simcore.engines.kernels.surfaces import give_moment
 from simcore.engines.kernels.vectors import dot, plus
 from simcore.model.state import Floats
 
@@ -76,8 +78,16 @@ def _leave(
     given = mover.boundaries.given[block, source.surface]
     create(gas, mover, source, point.temperature, at, stream, given)
     given[HITS] += 1.0  # which `create` has counted as -1
-    row = mover.patches[source.surface].row
+    place, row = (point.x, point.y, point.z), mover.patches[source.surface].row
+    give_moment(mover.boundaries, source.surface, place, velocity, -source.mass, given)
+    heat = -0.5 * point.temperature * dot(drawn, drawn) - internal_energy(gas, at)
+    if len(mover.meshes.nodes):  # the triangle, if any, is just below
+        down = plus((0.0, 0.0, 0.0), outward, -200.0 * mover.meshes.skin)
+        target = meshes.next_target(mover.meshes, mover.boundaries.obstacles, place, down, 1.0, 0)[1]
+        if target and meshes.facing(mover.meshes, target)[0] == source.surface:
+            impulse = plus((0.0, 0.0, 0.0), velocity, -source.mass)
+            tally_triangle(mover.triangle_sums, target, outward, impulse, heat)
     if 0 <= row < mover.loads.shape[1]:
         loads = mover.loads[block, row, point.patch]
         loads[PRESSURE] += source.mass * math.sqrt(spread) * dot(drawn, outward)
-        loads[HEAT] -= 0.5 * point.temperature * dot(drawn, drawn) + internal_energy(gas, at)
+        loads[HEAT] += heat

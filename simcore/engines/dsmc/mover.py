@@ -231,6 +231,7 @@ def _trace(
             gone = uniform(stream) < mover.sticking[front[0], species_at(gas, at)]
         if gone:
             _tally_outflow(gas, at, velocity, mass, 1.0, given[front[0]])
+            surfaces.give_moment(boundaries, front[0], place, velocity, mass, given[front[0]])
             velocity, released = (surface.vx, surface.vy, surface.vz), internal_energy(gas, at)
         else:
             diffuse = surfaces.accommodates(surface, stream)

@@ -153,11 +153,19 @@ def leave(
     lost = plus(velocity, leaving, -1.0)
     given[number, ENERGY] += 0.5 * mass * dot(lost, plus(velocity, leaving, 1.0))
     given[number, HITS] += 1.0
-    if number >= FIRST_OBSTACLE:
-        moment = moment_of(boundaries.obstacles, number - FIRST_OBSTACLE, hit.place, lost)
-        for axis in range(3):
-            given[number, ANGULAR + axis] += mass * moment[axis]
+    give_moment(boundaries, number, hit.place, lost, mass, given[number])
     return leaving
+
+
+@inline
+def give_moment(
+    boundaries: Boundaries, number: int, place: Vector, lost: Vector, mass: float, given: Floats
+) -> None:
+    """If surface `number` is an obstacle, give it the moment of a velocity `lost` at `place`."""
+    if number >= FIRST_OBSTACLE:
+        moment = moment_of(boundaries.obstacles, number - FIRST_OBSTACLE, place, lost)
+        for axis in range(3):
+            given[ANGULAR + axis] += mass * moment[axis]
 
 
 @inline

@@ -103,6 +103,24 @@ class Mesh(Shape, tag="mesh"):
         """Its longest extent along its own axes, which no attitude changes."""
         return float(self.scale * max(self.triangles.sides))
 
+    @property
+    def perimeter(self) -> float:
+        return 0.0  # its loads are by triangle, not by patch
+
+    def surface_points(self, along: Any, across: Any, skin: float, box: Any) -> tuple[Any, Any]:
+        """The points run through the fronts of the triangles, and then through their backs."""
+        import numpy as np
+
+        from simcore.model.bodies.topology import area_vectors, areas
+
+        corners = np.concatenate([fronts := self.corners, fronts[:, ::-1]])
+        ends = np.cumsum(sizes := areas(corners))
+        side = np.searchsorted(ends, along * ends[-1])
+        depth = np.sqrt((ends[side] - along * ends[-1]) / sizes[side])[..., None]
+        a, b, c = np.moveaxis(corners[side], -2, 0)
+        outward = area_vectors(corners)[side] / sizes[side, None]
+        return a + depth * (b - a + across[..., None] * (c - b)) + skin * outward, ends[-1]
+
     def moved(self, offset: Sequence[float]) -> Self:
         return replace(self, position=tuple(map(add, self.position, offset)))
 

@@ -84,9 +84,9 @@ class Shape(Part, ABC):
         """The longest distance between two points of the shape, seen along z."""
 
     @property
+    @abstractmethod
     def perimeter(self) -> float:
         """The length that the surface patches divide."""
-        raise NotImplementedError
 
     @abstractmethod
     def moved(self, offset: Sequence[float]) -> Self:
@@ -100,12 +100,12 @@ class Shape(Part, ABC):
     def primitives(self, shift: Sequence[float]) -> list[Primitive]:
         """The surface as primitives, shifted by `shift`."""
 
+    @abstractmethod
     def surface_points(self, along: Any, across: Any, skin: float, box: Any) -> tuple[Any, Any]:
         """Points a `skin` off the surface, at fractions `along` the perimeter and `across` it.
 
         With each comes the area that the surface would have, if all of it were like that point.
         """
-        raise NotImplementedError
 
     def require_within(self, box: Sequence[float], periodic: Sequence[bool]) -> None:
         """Refuse a place in the box that engines cannot simulate."""

@@ -132,6 +132,20 @@ def test_nothing_enters_where_a_solid_covers_an_open_face():
     assert len(sim.state) == pytest.approx(5000, abs=300)
 
 
+def test_a_mesh_recoils_from_the_gas_that_it_gives_off_and_traps():
+    """A block lies against a mirror, so that only its other end and its sides give off gas."""
+    surface = Wall(1.0, outgassing=50.0, sticking=1.0)
+    block = {"a": Mesh(cuboid((2, 1, 1)), surface, position=(0, 2, 2))}
+    walls = dict.fromkeys(FACES.keys() - {"x_low"}, Reservoir(0.0))
+    sim = simcore.DSMC(at_rest(10, block), weight=0.01, obstacles=block, walls=walls, free_molecular=True)
+    sim.advance(20.0)
+    recoil = -50 * math.sqrt(math.pi / 2) * sim.time  # with 50 particles from a unit area
+    assert sim.obstacle_momentum["a"][0] == pytest.approx(recoil, rel=0.03)
+    assert sim.obstacle_angular_momentum((0, 0, 2))["a"][2] == pytest.approx(-2 * recoil, rel=0.05)
+    normals = area_vectors(block["a"].corners)[:, 0]
+    assert sim.triangle_sums()["sums"][normals > 0, 0, 0].sum() == pytest.approx(-recoil, rel=0.02)
+
+
 def test_neither_threads_nor_a_checkpoint_without_the_file_change_a_bit(tmp_path):
     joined_up = simcore.Mesh(CRAFT).triangles
     trimesh.Trimesh(joined_up.vertices, joined_up.faces).export(file := tmp_path / "craft.stl")
