@@ -6,13 +6,14 @@ every step, and the fields in every cell at every tenth.
 
 import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from scipy.constants import Boltzmann
 
@@ -109,11 +110,16 @@ def _ours(case: Case) -> Window:
             planar=True,
             sampling=Sampling((*case.cells, 1), SAMPLE_STEPS),
         )
+    return engine_window(sim, copies=2)
+
+
+def engine_window(sim: simcore.DSMC, copies: int) -> Window:
+    """The windows of an engine that holds one of so many `copies` of the obstacle `body`."""
 
     def window(steps: int) -> tuple[Sample, float, int]:
         before = sim.obstacle_momentum["body"][0]
-        sample = time_engine(sim, steps * case.time_step)
-        drag = 2 * (sim.obstacle_momentum["body"][0] - before) / sample.duration
+        sample = time_engine(sim, steps * sim.time_step)
+        drag = copies * (sim.obstacle_momentum["body"][0] - before) / sample.duration
         return sample, drag, len(sim.state)
 
     return window
@@ -141,25 +147,36 @@ def sparta_setup(density: float, weight: float, cells: tuple[int, int]) -> str:
 def talk_to_sparta(executable: Path, folder: str) -> AbstractContextManager[peers.Conversation]:
     """Start SPARTA in a `folder` that has the files for `sparta_setup`."""
     turns = [math.tau * k / SEGMENTS for k in range(SEGMENTS)]  # clockwise, below
-    points = (
-        f"{LENGTH / 2 + RADIUS * math.cos(a)!r} {-RADIUS * math.sin(a) - 1e-9!r}" for a in turns
+    points = [(LENGTH / 2 + RADIUS * math.cos(a), -RADIUS * math.sin(a) - 1e-9) for a in turns]
+    write_surface(
+        folder, points, "lines", [(k + 1, (k + 1) % SEGMENTS + 1) for k in range(SEGMENTS)]
     )
-    lines = (f"{k + 1} {(k + 1) % SEGMENTS + 1}" for k in range(SEGMENTS))
-    sections = "".join(
-        f"\n{title}\n\n" + "".join(f"{k} {row}\n" for k, row in enumerate(table, 1))
-        for title, table in (("Points", points), ("Lines", lines))
-    )
-    Path(folder, "body.surf").write_text(f"\n\n{SEGMENTS} points\n{SEGMENTS} lines\n{sections}")
     return peers.talk_to_sparta(executable, folder, "Ar", MASS, f"{DIAMETER} {OMEGA} {REFERENCE}")
+
+
+def write_surface(folder: str, points: Sequence[Any], kind: str, elements: Sequence[Any]) -> None:
+    """Write body.surf. Its `elements` are "lines" or "triangles", and count points from 1."""
+    text = f"\n\n{len(points)} points\n{len(elements)} {kind}\n"
+    for title, table in (("Points", points), (kind.title(), elements)):
+        text += f"\n{title}\n\n"
+        text += "".join(f"{k} {' '.join(map(repr, row))}\n" for k, row in enumerate(table, 1))
+    Path(folder, "body.surf").write_text(text)
 
 
 @contextmanager
 def _sparta(executable: Path, case: Case) -> Iterator[Window]:
+    with TemporaryDirectory() as folder, talk_to_sparta(executable, folder) as peer:
+        setup = sparta_setup(DENSITY, case.weight, case.cells)
+        yield sparta_windows(peer, setup, case.time_step, copies=2)
+
+
+def sparta_windows(peer: peers.Conversation, setup: str, time_step: float, copies: int) -> Window:
+    """Give SPARTA the commands of a `setup`, and have it sample as simcore does."""
     samples = WINDOW // SAMPLE_STEPS
     script = f"""
         seed 1
-        {sparta_setup(DENSITY, case.weight, case.cells)}
-        timestep {case.time_step!r}
+        {setup}
+        timestep {time_step!r}
         compute flow grid all all n u v w
         compute stress pflux/grid all all momxx momyy momzz momxy momxz momyz
         compute heat eflux/grid all all heatx heaty heatz
@@ -170,14 +187,13 @@ def _sparta(executable: Path, case: Case) -> Iterator[Window]:
         stats_style step np c_drag
         stats {WINDOW}
         run 0"""
-    with TemporaryDirectory() as folder, talk_to_sparta(executable, folder) as peer:
-        peer.send(script)
-        peer.expect("Loop time")
+    peer.send(script)
+    peer.expect("Loop time")
 
-        def window(steps: int) -> tuple[Sample, float, int]:
-            peer.send(f"run {steps}")  # without its set-up, which is not timed, the drag is stale
-            while (row := peer.expect(r"Loop time of (\S+)|\d+\s+(\d+)\s+(\S+)$"))[1] is None:
-                count, drag = int(row[2]), 2 * float(row[3])
-            return Sample(steps * case.time_step, 0, float(row[1])), drag, count
+    def window(steps: int) -> tuple[Sample, float, int]:
+        peer.send(f"run {steps}")  # without its set-up, which is not timed, the drag is stale
+        while (row := peer.expect(r"Loop time of (\S+)|\d+\s+(\d+)\s+(\S+)$"))[1] is None:
+            count, drag = int(row[2]), copies * float(row[3])
+        return Sample(steps * time_step, 0, float(row[1])), drag, count
 
-        yield window
+    return window

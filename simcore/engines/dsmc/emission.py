@@ -83,7 +83,9 @@ def _leave(
     heat = -0.5 * point.temperature * dot(drawn, drawn) - internal_energy(gas, at)
     if len(mover.meshes.nodes):  # the triangle, if any, is just below
         down = plus((0.0, 0.0, 0.0), outward, -200.0 * mover.meshes.skin)
-        target = meshes.next_target(mover.meshes, mover.boundaries.obstacles, place, down, 1.0, 0)[1]
+        target = meshes.next_target(mover.meshes, mover.boundaries.obstacles, place, down, 1.0, 0)[
+            1
+        ]
         if target and meshes.facing(mover.meshes, target)[0] == source.surface:
             impulse = plus((0.0, 0.0, 0.0), velocity, -source.mass)
             tally_triangle(mover.triangle_sums, target, outward, impulse, heat)

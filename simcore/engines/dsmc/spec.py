@@ -26,7 +26,7 @@ CELL_IN_PATHS, FEWEST_PER_CELL, MOST_REFINED = 0.4, 6, 800_000
 # The factor on CELL_IN_PATHS in a flow that would pass MOST_REFINED, by the axes that are divided.
 WIDEST_REFINED = {1: 1.25, 2: 1.25, 3: 1.0}
 FEWEST_COARSE = 10_000  # particles, at any `refinement`
-# Without collisions no cell needs filling, and a long run of few particles settles the most cheaply.
+# Without collisions no cell needs filling, and few particles settle the most cheaply.
 FREE_MOLECULAR, _STEPS_PER_RESIDENCE = 10_000, 4
 
 HARD = {"omega": 0.5, "alpha": 1.0, "rotational_freedom": 0}  # the options of hard particles

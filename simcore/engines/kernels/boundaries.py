@@ -73,7 +73,7 @@ class Boundaries(NamedTuple):
         """These boundaries with a checkpoint's `changing` arrays. Sums that it lacks start at 0."""
         lacking = COLUMNS - stored["given"].shape[2]
         given = np.pad(stored["given"], ((0, 0), (0, 0), (0, lacking)))
-        return self._replace(**{key: stored[key] for key in self.changing()} | {"given": given})
+        return self._replace(**{key: stored[key] for key in self.changing()})._replace(given=given)
 
     def copy(self) -> "Boundaries":
         return self._replace(high_faces=self.high_faces.copy(), given=self.given.copy())

@@ -220,7 +220,7 @@ def triangle_arrays(obstacles: Mapping[str, Shape]) -> dict[str, Any]:
 
 def with_triangles(setup: Mapping[str, Any], arrays: Mapping[str, Any]) -> dict[str, Any]:
     """A stored set-up, with the triangles of its meshes taken from `triangle_arrays`."""
-    obstacles, made = dict(setup["obstacles"]), {}
+    obstacles, made = dict(setup["obstacles"]), dict[str, Any]()
     for name, shape in obstacles.items():
         if shape["type"] == Mesh.tag:
             from simcore.model.bodies.triangles import Triangles

@@ -97,7 +97,7 @@ def without_folds(vertices: Floats, faces: Indices) -> Indices:
     if not folded.any():
         return faces
     plane = components(len(faces), *sides[:, np.abs(cosines) > _COPLANAR] // 3)
-    kept, new = np.ones(len(faces), bool), []
+    kept, new = np.ones(len(faces), bool), list[list[int]]()
     for number in np.unique(plane[sides[0, folded] // 3]):
         own = np.flatnonzero(plane == number)
         rim = Edges.of(faces[own])
@@ -111,7 +111,7 @@ def _filling(points: Floats, ends: Indices) -> Iterator[list[int]]:
     """The triangles that fill the polygon with these edges between `points` of a plane."""
     import shapely
 
-    numbers = {tuple(points[end]): end for end in ends.flat}
+    numbers = {tuple(points[end]): int(end) for end in ends.flat}
     polygon = shapely.build_area(shapely.multilinestrings(points[ends]))
     for triangle in shapely.constrained_delaunay_triangles(polygon).geoms:
         yield [numbers[corner] for corner in triangle.exterior.coords[:3]]
@@ -140,7 +140,7 @@ class Topology(NamedTuple):
         middles = vertices[ends].mean(axis=1)
         loop = components(len(vertices), *ends.T)[ends[:, 0]]
         centres = np.column_stack([np.bincount(loop, it)[loop] for it in middles.T])
-        centres /= np.bincount(loop)[loop, None]
+        centres = centres / np.bincount(loop)[loop, None]
         fans = areas(np.concatenate([centres[:, None], vertices[ends]], axis=1))
         owner = patch[free // 3]
         shares = np.bincount(owner, fans)[owner] / np.maximum(

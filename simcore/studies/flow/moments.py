@@ -51,7 +51,7 @@ def moment_reader(point: Experiment, setup: Setup, scales: Scales) -> Callable[[
         if groups:
             pushes, twists = sim.obstacle_momentum, sim.obstacle_angular_momentum((0, 0, 0))
         for (name, mirrors), copies in groups.items():
-            force = np.resize([*sum(pushes[copy] for copy in copies), 0.0], 3)
+            force = np.append(sum(pushes[copy] for copy in copies), 0.0)[:3]
             moment = sum(twists[copy] for copy in copies)
             for axis, plane in mirrors:
                 unit = np.eye(3)[axis]
@@ -59,8 +59,8 @@ def moment_reader(point: Experiment, setup: Setup, scales: Scales) -> Callable[[
                 moment = 2 * moment * unit + np.cross(2 * plane * unit, image)
                 force = force + image
             moment = moment - np.cross(pivots[name], force)
-            for axis in axes:
-                totals[f"moment_{name}_{axis}"] += moment[AXES.index(axis)]
+            for about in axes:
+                totals[f"moment_{name}_{about}"] += moment[AXES.index(about)]
         return dict(totals)
 
     return read

@@ -137,7 +137,9 @@ def test_a_mesh_recoils_from_the_gas_that_it_gives_off_and_traps():
     surface = Wall(1.0, outgassing=50.0, sticking=1.0)
     block = {"a": Mesh(cuboid((2, 1, 1)), surface, position=(0, 2, 2))}
     walls = dict.fromkeys(FACES.keys() - {"x_low"}, Reservoir(0.0))
-    sim = simcore.DSMC(at_rest(10, block), weight=0.01, obstacles=block, walls=walls, free_molecular=True)
+    sim = simcore.DSMC(
+        at_rest(10, block), weight=0.01, obstacles=block, walls=walls, free_molecular=True
+    )
     sim.advance(20.0)
     recoil = -50 * math.sqrt(math.pi / 2) * sim.time  # with 50 particles from a unit area
     assert sim.obstacle_momentum["a"][0] == pytest.approx(recoil, rel=0.03)
