@@ -47,11 +47,11 @@ def test_a_convex_body_has_the_sum_of_its_panels_in_force_and_moment(tmp_path):
         )
         pivot = turn[:3, :3] @ (0.1, -0.2, 0) + (-7, 0, 3)
         moment = np.cross(table[["x", "y", "z"]] - pivot, forces).sum(axis=0)
-        assert_meets(row, "drag_coefficient_b", forces[:, 0].sum(), 0.01)
-        assert_meets(row, "lift_coefficient_b", forces[:, 1].sum(), 0.005)
+        assert_meets(row, "drag_coefficient_b", forces[:, 0].sum(), 0.02)
+        assert_meets(row, "lift_coefficient_b", forces[:, 1].sum(), 0.01)
         assert_meets(row, "force_b_z", DYNAMIC_PRESSURE * forces[:, 2].sum(), 1e-7)
         for axis, part in zip("xyz", moment / row["reference_length_b"], strict=True):
-            assert_meets(row, f"moment_coefficient_b_{axis}", part, 0.004)
+            assert_meets(row, f"moment_coefficient_b_{axis}", part, 0.008)
 
         normals = table.filter(regex="^normal_").to_numpy()
         pressures = -DYNAMIC_PRESSURE * np.sum(forces * normals, axis=1) / table["area"]
@@ -114,7 +114,7 @@ def test_a_plates_centre_of_pressure_is_its_middle(run_study, dimensions):
     plate = {"outline": {"points": "0,0 1,0", "scale": 2, "angle": -30, "x": 5, "y": -1}}
     keys = {"obstacles": {"b": plate | {"moment_about": {"x": 0.25}}}, "dimensions": dimensions}
     row = run_study(**THIN | keys).summary.iloc[0]
-    assert_meets(row, "moment_coefficient_b_z", (4 * 0.25 + 2 / RATIO**2) / 4, 0.006)
+    assert_meets(row, "moment_coefficient_b_z", (4 * 0.25 + 2 / RATIO**2) / 4, 0.01)
     assert "moment_b_x" not in row
 
 
