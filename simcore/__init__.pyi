@@ -9,8 +9,12 @@ from .initial.gases import gas as gas
 from .model.bodies import Circle as Circle
 from .model.bodies import Mesh as Mesh
 from .model.bodies import Outline as Outline
+from .model.faces import FarField as FarField
+from .model.faces import HeldPressure as HeldPressure
+from .model.faces import MassFlow as MassFlow
 from .model.faces import Piston as Piston
 from .model.faces import Reservoir as Reservoir
+from .model.faces import Vessel as Vessel
 from .model.faces import Wall as Wall
 from .model.state import State as State
 from .pipeline.notebook import run_study as run_study

@@ -27,8 +27,13 @@ def sampling_key(point: Experiment, written: set[str]) -> str:
 
 def _reservoirs_density(point: Experiment) -> float | None:
     """The mean density of the faces' reservoirs, which is the default initial density."""
-    own = [it.reservoir for it in point.given_walls().values() if it.reservoir]
-    densities = [each.density(point.temperature, point.boltzmann) for each in own]
+    walls = point.given_walls()
+    densities = [each.density(point.temperature, point.boltzmann) for each in walls.values()]
+    if fed := [name for name, it in walls.items() if (it.mass_flow or 0) > 0]:
+        trial = point.model_copy(update={"particles": _TRIAL})
+        setup = trial.setup(trial.start_without_obstacles().scales)
+        if len(setup.reservoirs) > len(fed):
+            densities += [setup.reservoirs[name].number_density for name in fed]
     densities += [0.0 for face in point.open_faces().values() if face == "vacuum"]
     known = [density for density in densities if density is not None]
     return sum(known) / len(known) if any(known) else None
@@ -89,8 +94,11 @@ def _open_volume(point: Experiment) -> float:
     arguments: Any = point.gas_arguments() | {"particles": _TRIAL, "placement": "uniform"}
     plan = plan_gas(**arguments, excludes_volume=False)
     shapes = list(point.obstacles_in(plan.box, point.boltzmann).values())
-    if not shapes:
+    if not (shapes or plan.axisymmetric):
         return math.fsum(math.prod(region.sides) for region in set(plan.regions))
     from simcore.model.bodies.cutting import open_volume
 
-    return math.fsum(open_volume(shapes, plan.box, plan.periodic, it) for it in set(plan.regions))
+    return math.fsum(
+        open_volume(shapes, plan.box, plan.periodic, it, plan.axisymmetric)
+        for it in set(plan.regions)
+    )

@@ -55,7 +55,7 @@ def choose_box(point: Experiment, written: set[str], closed: set[str]) -> None:
     A `closed` `_low` face, such as a symmetry plane or the axis, stays at the coordinate 0.
     """
     _require_no_places(point, written, closed)
-    bounds, closed = _bounds(point), closed | {"y_low"} if _revolved(point) else closed
+    bounds, closed = _bounds(point), closed | {"y_low"} if point.axisymmetric else closed
     mirrored = [f"{axis}_low" in closed for axis in AXES]
     extents = [
         2 * high if mirror else high - low
@@ -88,18 +88,8 @@ def closed_by_name(point: Experiment) -> set[str]:
     return {
         name
         for name, face in faces
-        if face == "specular" or not (isinstance(face, str) or _is_open(face))
+        if face == "specular" or not (isinstance(face, str) or face.is_open)
     }
-
-
-def _is_open(face: object) -> bool:
-    return any(
-        getattr(face, key, None) is not None for key in ("reservoir", "pressure", "mass_flow")
-    )
-
-
-def _revolved(point: Experiment) -> bool:
-    return bool(getattr(point, "axisymmetric", False))
 
 
 def _require_no_places(point: Experiment, written: set[str], closed: set[str]) -> None:
@@ -125,7 +115,7 @@ def _bounds(point: Experiment) -> list[tuple[float, float]]:
         raise InputError("box", "is missing, and a circle or outline without a `z` has no end")
     by_axis = zip(*(shape.bounds for shape in shapes), strict=True)
     bounds = [(min(it[0] for it in spans), max(it[1] for it in spans)) for spans in by_axis]
-    return bounds[: 2 if _revolved(point) else point.dimensions]
+    return bounds[: 2 if point.axisymmetric else point.dimensions]
 
 
 class _FreePaths(NamedTuple):
@@ -155,7 +145,7 @@ class _FreePaths(NamedTuple):
 def _margins(
     point: Experiment, extents: Sequence[float], direction: Sequence[float], paths: _FreePaths
 ) -> Margins:
-    size, spatial = max(extents), len(extents) == 3 or _revolved(point)
+    size, spatial = max(extents), len(extents) == 3 or point.axisymmetric
     if point.free_molecular:
         return Margins(*[_HUGGING * size] * 3)
     widest = _SUBSONIC[spatial] * size

@@ -121,7 +121,9 @@ def _spans(point: Experiment, region: Region | None, scales: Scales) -> Spans:
     for axis, side in zip(AXES, scales.sides, strict=False):
         low, high = ends.get(axis, (None, None))
         low, high = (low or 0.0) / side, 1.0 if high is None else high / side
-        spans.append((low, high if filled == 1 else low + filled * (high - low)))
+        high = high if filled == 1 else low + filled * (high - low)
+        power = 2 if axis == "y" and scales.axisymmetric else 1  # for fractions of the volume
+        spans.append((low**power, high**power))
     return tuple(spans)
 
 

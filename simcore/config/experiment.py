@@ -8,12 +8,15 @@ from simcore import limits
 from simcore.config.engine import EngineKeys
 from simcore.config.gas import GasKeys
 from simcore.config.setup import SetupKeys
+from simcore.config.subsonic import with_subsonic_faces
+from simcore.engines import require_features
 from simcore.errors import InputError
 from simcore.initial.plan import moment_gain
 from simcore.initial.start import Start, file_start, generated_start
 from simcore.model.features import Feature
-from simcore.model.geometry import ball_volume
+from simcore.model.geometry import ball_volume, mean_circumference
 from simcore.model.parts import StudyGas
+from simcore.model.setup import Setup
 from simcore.model.values import MOLECULE_KEYS, Axes, Sides
 from simcore.theory.molecules import Molecule, require_reachable
 from simcore.theory.scales import Scales
@@ -47,17 +50,43 @@ class Experiment(SetupKeys, EngineKeys, GasKeys):
         if self.file or pistons or any(self.start_regions()):
             raise InputError("box_origin", "cannot go with a `file`, a `region` or a piston")
 
+    def check_axisymmetric_keys(self, kind_allows: bool) -> None:
+        """Refuse the keys that an axisymmetric gas cannot have, and complete its box."""
+        if not kind_allows:
+            raise InputError("axisymmetric", "is for `kind: flow` and `kind: transient`")
+        require_features(self.engine, {Feature.AXISYMMETRY})
+        if isinstance(self.box, float):
+            self.box = Sides(x=self.box, y=self.box)
+        wrong = {
+            "file": (self.file, "a file has no rings: generate the gas"),
+            "dimensions": (self.dimensions != 3, "it has 3 dimensions"),
+            "box": (self.box is None, "it needs a `box`, with a length `x` and a radius `y`"),
+            "box.z": (getattr(self.box, "z", None), "the `box` has only a length and a radius"),
+            "stream": (self.stream.y or self.stream.z, "the stream can only be along x"),
+            "box_origin": (self.box_origin.y, "the box starts on the axis, at y = 0"),
+            "periodic": (self.periodic is True, "only x can wrap: write `periodic: {x: true}`"),
+        }
+        for key, (is_wrong, reason) in wrong.items():
+            if is_wrong:
+                raise InputError(key, f"the flow is axisymmetric about x, so {reason}")
+
+    def build_setup(self, scales: Scales, gas: StudyGas) -> Setup:
+        setup = super().build_setup(scales, gas)
+        return with_subsonic_faces(setup, scales, self.vessel_depth, self.free_molecular)
+
     def per_axis(self, key: str) -> Any:
         """A planar flow has unit depth, and is periodic along z."""
         value = getattr(self, key)
         if key == "box" and self.planar:
-            return value.x, value.y, 1.0
+            return value.x, value.y, mean_circumference(value.y) if self.axisymmetric else 1.0
         if key == "periodic" and self.planar:
             return (*((value.x, value.y) if isinstance(value, Axes) else (value, value)), True)
         return super().per_axis(key)
 
     def gas_arguments(self) -> dict[str, Any]:
         arguments = super().gas_arguments()
+        if self.axisymmetric:
+            arguments["axisymmetric"] = True
         if self.oversampling:
             arguments["particles"] *= self.oversampling
             if self.packing_fraction:
@@ -127,6 +156,7 @@ class Experiment(SetupKeys, EngineKeys, GasKeys):
         scales = start.scales._replace(
             deterministic=self.spec.deterministic,
             planar=self.planar,
+            axisymmetric=self.axisymmetric,
             boltzmann=self.boltzmann,
             omega=omega,
             reference_temperature=reference if self.real or omega != 0.5 else None,

@@ -16,6 +16,7 @@ class Traits(NamedTuple):
 
     refused: Mapping[str, str] = {}  # shared keys that have no meaning here, with the reason
     real_gases: bool = False  # takes a substance, a stream, open faces and keys of molecules
+    axisymmetric: bool = False  # takes that key
     general_kind: str = ""  # if set, it needs a bare box, and this kind takes any other
     gas_keys: tuple[str, ...] = ()  # its own keys that decide the initial state
     listed_if_set: tuple[str, ...] = ()  # its own keys that tables omit when they are None

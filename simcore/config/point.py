@@ -35,12 +35,17 @@ class Point(KindKeys, Experiment):
                 raise InputError(key, reason)
         closed = automatic_box.closed_by_name(self)
         self.normalise_setup()
+        if self.axisymmetric:  # which only DSMC's spheres can be
+            self.engine = self.engine if "engine" in written else "dsmc"
+            self.dimensions = self.dimensions if "dimensions" in written else 3
         substance.apply_substances(self, self.traits.real_gases)
         for option in lacking_options(self.engine):
             setattr(self, option, self.default(option))
         if automatic_box.wants_box(self, written):
             automatic_box.choose_box(self, written, closed)
         self.check_body_keys()
+        if self.axisymmetric:
+            self.check_axisymmetric_keys(self.traits.axisymmetric)
         if self.oversampling and (self.file or not self.may_oversample):
             raise InputError(
                 "oversampling", "these particles are followed one by one: use more of less `weight`"
@@ -81,7 +86,8 @@ class Point(KindKeys, Experiment):
         setup.require_species(start.named)
         for face, reservoir in setup.reservoirs.items():
             if unknown := set(reservoir.shares or ()) - set(start.named):
-                key = f"walls.{face}.reservoir.shares"
+                within = ".reservoir" * bool(self.given_walls()[face].reservoir)
+                key = f"walls.{face}{within}.shares"
                 raise InputError(key, f"the gas has no species {min(unknown)!r}")
         if (
             not self.free_molecular

@@ -84,7 +84,7 @@ class Task(BaseModel, Generic[P]):
             "temperature": temperature,
             "packing_fraction": packing,
             **({"units": "SI"} if self.point.real else {}),
-            **({"planar": True} if scales.planar else {}),
+            **({"planar": True} if scales.planar and not scales.axisymmetric else {}),
             **self.point.derive(scales),
         }
 

@@ -15,7 +15,7 @@ from simcore.model.faces.wall import SurfaceKeys
 from simcore.model.interactions import PairLawKeys
 from simcore.model.parts import StudyGas
 from simcore.model.setup import Setup
-from simcore.model.values import Vector
+from simcore.model.values import NonNegative, Vector
 from simcore.theory.scales import Scales
 
 
@@ -36,6 +36,16 @@ class SetupKeys(PairLawKeys):
     box_origin: Vector = Field(
         Vector(),
         description="The box's low corner, in the coordinates of the obstacles and the results.",
+    )
+    axisymmetric: bool = Field(
+        False,
+        description="`dsmc`: turns the box and its obstacles about the x axis. y is the radius, "
+        "and results are totals.",
+    )
+    vessel_depth: NonNegative | None = Field(
+        None,
+        description="How far beyond its face a reservoir at rest is simulated. By default 2 to 5 "
+        "widths of the narrowest passage. At 0 the face itself feeds the gas at rest.",
     )
 
     _built: tuple[list[Any], Setup] | None = None  # the last set-up, and what it was built from
@@ -64,7 +74,7 @@ class SetupKeys(PairLawKeys):
 
     def surface_keys(self) -> dict[str, SurfaceKeys]:
         """The keys of each wall and obstacle, under its own dotted key."""
-        walls = {f"walls.{name}": it for name, it in self.given_walls().items()}
+        walls = {f"walls.{name}": it for name, it in self.given_walls().items() if not it.is_open}
         return walls | {f"obstacles.{name}": it for name, it in (self.obstacles or {}).items()}
 
     @property
@@ -119,7 +129,15 @@ class SetupKeys(PairLawKeys):
                 walls[name] = keys.build(gas).from_origin(name, self.origin)
         gravity = self.gravity.parts(scales.dimensions, "gravity")
         obstacles = self.obstacles_in(scales.box, scales.boltzmann)
-        return Setup.of(scales.periodic, walls, gravity, self.pair_law(), obstacles, scales.planar)
+        return Setup.of(
+            scales.periodic,
+            walls,
+            gravity,
+            self.pair_law(),
+            obstacles,
+            scales.planar,
+            self.axisymmetric,
+        )
 
 
 def _read_outline(path: Path, closed: bool) -> Sequence[Sequence[float]]:

@@ -35,7 +35,7 @@ def apply_substances(point: Experiment, real_gases: bool) -> None:
     """Fill in the molecular keys and choose the engine. Refuse what the kind or engine lacks."""
     parts = point.all_species().values()
     own = any(getattr(part, key) is not None for part in parts for key in MOLECULE_KEYS)
-    opened = point.open_faces() or any(it.reservoir for it in point.given_walls().values())
+    opened = point.open_faces() or any(it.is_open for it in point.given_walls().values())
     asked = {
         "substance" if point.substance else "species": point.real or own,
         "stream": point.stream.chosen(),

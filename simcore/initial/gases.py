@@ -82,10 +82,13 @@ def point_gas(
     seed: int | Sequence[int] = 1,
     **options: Any,
 ) -> State:
-    """Like `gas`, for points that are placed independently and so may overlap, at any density."""
+    """Like `gas`, for points that are placed independently and so may overlap, at any density.
+
+    With `axisymmetric=True`, y is the distance from the x axis.
+    """
     plan = plan_gas(particles, packing_fraction, excludes_volume=False, **options)
     for_positions, for_velocities = streams(seed)
-    if plan.single_region:
+    if plan.single_region and not plan.axisymmetric:
         positions = for_positions.random((plan.particles, plan.dimensions))
         positions *= plan.region
         positions += plan.regions[0].low

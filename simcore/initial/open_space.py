@@ -38,6 +38,9 @@ def scatter_points(plan: GasPlan, random: np.random.Generator) -> Floats:
         low, sides = centre_bounds(plan, species)
         while missing:
             places = low + sides * random.random((missing + 1000, plan.dimensions))
+            if plan.axisymmetric:
+                inner, outer = low[1], low[1] + sides[1]
+                places[:, 1] = np.sqrt(inner**2 + (places[:, 1] - inner) * (inner + outer))
             found.append(places[are_clear(plan, species, places)][:missing])
             missing -= len(found[-1])
     return np.concatenate(found)

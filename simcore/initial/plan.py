@@ -43,6 +43,7 @@ class GasPlan(NamedTuple):
     excludes_volume: bool
     lattice: SiteLattice | None = None  # in the region, with a site for every particle
     on_lattice: bool = False  # whether the particles start on one
+    axisymmetric: bool = False  # y is a radius, so that their number grows with it
 
     def moment(self, species: int, power: int) -> float:
         """<r^power> of one species, for a power up to 3."""

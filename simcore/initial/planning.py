@@ -54,6 +54,7 @@ def plan_gas(
     stream: Iterable[float] | None = None,
     polydispersity: float = 0.0,
     excludes_volume: bool = True,
+    axisymmetric: bool = False,
 ) -> GasPlan:
     """Check the arguments of `simcore.gas`, or with `excludes_volume=False` those of `point_gas`.
 
@@ -131,6 +132,7 @@ def plan_gas(
         stream=numbers(stream),
         polydispersity=spread,
         excludes_volume=excludes_volume,
+        axisymmetric=axisymmetric,
     )
     if plan.single_region:
         key = "region" if confined else density_key

@@ -100,6 +100,7 @@ def remembered(inputs: list[Any], compute: Callable[[], bytes], module: str = __
 def generated_start(arguments: dict[str, Any], excludes_volume: bool, weight: float) -> Start:
     """Describe a generated gas. DSMC shares the hard-particle engines' start where it can."""
     small = weight == 1 and arguments["particles"] <= _SHARED_START_PARTICLES
+    small = small and "axisymmetric" not in arguments
     plan = cached_plan(arguments, excludes_volume or (small and _fits(arguments)))
     counts = dict(zip(plan.names, plan.counts, strict=True))
     temperature = arguments["temperature"]

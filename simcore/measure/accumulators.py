@@ -39,15 +39,21 @@ class FieldAccumulator:
 
     def add(self, state: State, elapsed: float) -> None:
         """Add the kernel's own sums since the last call, or else `state` as one sample."""
-        memory, grid = self._memory, self._grid
         if hasattr(self._sim, "take_sums"):
-            new = self._sim.take_sums()
-            new["sums"] = grid.arranged(new.pop("moments"), new.pop("collision_sums"))
-            for name in ("sums", "loads"):  # on a refined grid, each replicate has its own weight
-                new[name] *= self._sim.weight / grid.scales.weight if self._sim.grid else 1.0
+            self.add_own_sums()
         else:
-            sums = grid.sums_of(state, self._virials(state) / elapsed)
-            new = {"sums": sums, "notes": np.array([1, *state.box])}
+            sums = self._grid.sums_of(state, self._virials(state) / elapsed)
+            self._add({"sums": sums, "notes": np.array([1, *state.box])})
+
+    def add_own_sums(self) -> None:
+        new, grid = self._sim.take_sums(), self._grid
+        new["sums"] = grid.arranged(new.pop("moments"), new.pop("collision_sums"))
+        for name in ("sums", "loads"):  # on a refined grid, each replicate has its own weight
+            new[name] *= self._sim.weight / grid.scales.weight if self._sim.grid else 1.0
+        self._add(new)
+
+    def _add(self, new: Values) -> None:
+        memory = self._memory
         memory["block_sums"] += new["sums"]
         memory["block_samples"] = memory.get("block_samples", 0.0) + new["notes"][0]
         for name, values in new.items():

@@ -57,13 +57,15 @@ class FieldGrid:
 
     @cached_property
     def open_shares(self) -> Floats:
-        """The fraction of each cell's volume that no obstacle takes."""
-        if not self._setup.obstacles:
+        """The fraction of each cell's volume that no obstacle takes, times its ring factor."""
+        if not (self._setup.obstacles or self.scales.axisymmetric):
             return np.ones(math.prod(self.bins))
         from simcore.model.bodies.cutting import cut_grid
 
         shapes, scales = tuple(self._setup.obstacles.values()), self.scales
-        cut = cut_grid(shapes, tuple(scales.box), tuple(scales.periodic), self.bins)
+        cut = cut_grid(
+            shapes, tuple(scales.box), tuple(scales.periodic), self.bins, scales.axisymmetric
+        )
         shares = cut.by_cell(self.bins).ravel()
         if self._setup.meshes:
             from simcore.engines.dsmc import mesh_cells

@@ -46,6 +46,8 @@ def received(sim: Engine, state: State) -> tuple[Values, Values]:
         balance["heat"] -= heat * thermal
         balance["dissipated"] += heat * (not thermal)
         balance["work"] -= work
+        if setup.geometry.axisymmetric:  # the other parts cancel round the axis
+            momentum = momentum * (1, 0, 0)
         for axis, part in zip(AXES, momentum.tolist(), strict=False):
             loads[f"force_{name}_{axis}"] += part
         loads[f"heat_{name}"] += heat

@@ -29,7 +29,10 @@ def resolution(run: RunTables[Any], cells: pd.DataFrame) -> dict[str, Any]:
         return {}
     count = cells_of(summarise_scales(scales, point.cell_axes), point.cell_size)
     filling = cells["density"] * scales.volume / (count * scales.weight)
-    cells = cells.assign(volume=1.0, time_step=point.time_step, particles_per_cell=filling)
+    rings = run.setup.geometry.ring_factor(cells["y"], scales.box)
+    cells = cells.assign(
+        volume=rings, time_step=point.time_step, particles_per_cell=filling * rings
+    )
     remedies = "lower `cell_size`, and raise `particles`", "lower `time_step`", "raise `particles`"
     return _judged(run, cells, remedies)
 

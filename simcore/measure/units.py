@@ -15,7 +15,10 @@ _UNITS = {
     r"heat_flux(_[xyz]|_collisionless)?": "W/m²",
     r"heat_.*": "W{}",
     r".*_outgassing(_.*)?": "Pa m/s",
-    r"mass_flow_.*": "kg/s{}",
+    r"mass_flow(_.*)?": "kg/s{}",
+    r"conductance": "m³/s{}",
+    r"specific_impulse": "s",
+    r"pressure_[xyz]_(low|high)": "Pa",
     r"(hit|collision|guarded|cooling)_rate.*": "1/s",
     r"count_.*": "",
     r"temperature.*|.*_temperature": "K",
@@ -30,9 +33,10 @@ _UNITS = {
     r"gravity_[xyz]": "m/s²",
     r"(.*_)?mass": "kg",
     r"square_displacement(_.*)?": "m²",
-    r"reference_area(_.*)?": "m²{}",
+    r"(reference|throat)_area(_.*)?": "m²{}",
     r"volume": "m³{}",
-    r"(.*_)?([xyz]|radius|scale|distance|free_path|thickness)|box|gap|cell_size|along": "m",
+    r"(.*_)?([xyz]|radius|scale|distance|free_path|thickness)": "m",
+    r"box|gap|vessel_depth|cell_size|along": "m",
 }
 
 
@@ -46,4 +50,4 @@ def unit_of(name: str, row: Any) -> str:
         return ""
     unit = next((it for pattern, it in _UNITS.items() if re.fullmatch(pattern, name)), "")
     unit = unit.format("/m" if row.get("planar") == 1 else "")
-    return {"kg/s/m": "kg/(m s)", "m³/m": "m²", "m²/m": "m"}.get(unit, unit)
+    return {"kg/s/m": "kg/(m s)", "m³/m": "m²", "m³/s/m": "m²/s", "m²/m": "m"}.get(unit, unit)

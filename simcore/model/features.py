@@ -22,6 +22,7 @@ class Feature(Enum):
     OPEN_FACES = "an open face"
     SUBSTANCE = "a real gas"
     PLANAR = "a planar flow"
+    AXISYMMETRY = "an axisymmetric flow"
     FLUXES = "a gas whose fluxes are summed"
     COLLISION_LIST = "a gas whose every collision is listed"
 
@@ -38,4 +39,5 @@ BEYOND_BARE_BOX = {
     Feature.TEMPERATURE_PROFILE: "walls",
     Feature.STICKING: "walls",
     Feature.OUTGASSING: "walls",
+    Feature.AXISYMMETRY: "axisymmetric",
 }

@@ -1,8 +1,9 @@
 """The box and its faces, and the sizes of disks and spheres. Free of numpy."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from simcore.errors import InputError
 from simcore.model.features import Feature
@@ -34,6 +35,12 @@ class Geometry(Part):
     """The space that a gas moves in: a box, with some axes `periodic`."""
 
     periodic: tuple[bool, ...]
+
+    axisymmetric: ClassVar[bool] = False
+
+    def ring_factor(self, y: Any, box: Sequence[float]) -> Any:
+        """The volume of a thin cell at `y`, over its volume as a part of a cuboid `box`."""
+        return 1.0
 
     @property
     def dimensions(self) -> int:
@@ -71,3 +78,31 @@ class Planar(Geometry, tag="planar"):
     @property
     def features(self) -> set[Feature]:
         return super().features | {Feature.PLANAR}
+
+
+@dataclass(frozen=True)
+class Axisymmetric(Planar, tag="axisymmetric"):
+    """Spheres in a flow that does not vary round the x axis. y is the radius, and z the azimuth.
+
+    The box's z side is `mean_circumference`, so that the product of its sides is its volume.
+    """
+
+    axisymmetric: ClassVar[bool] = True
+
+    def validate(self) -> None:
+        if self.dimensions != 3 or not self.periodic[2]:
+            raise InputError("periodic", "an axisymmetric gas has 3 dimensions, and z is periodic")
+        if self.periodic[1]:
+            raise InputError("periodic", "y is the radius of an axisymmetric flow, and cannot wrap")
+
+    def ring_factor(self, y: Any, box: Sequence[float]) -> Any:
+        return 2 * y / box[1]
+
+    @property
+    def features(self) -> set[Feature]:
+        return super().features | {Feature.AXISYMMETRY}
+
+
+def mean_circumference(radius: float) -> float:
+    """The mean circumference of the rings from the axis out to `radius`."""
+    return math.pi * radius

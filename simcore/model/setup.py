@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Any, Self, TypedDict
 
 from simcore.errors import InputError, under_key
+from simcore.model.axisymmetry import require_axisymmetric, revolvable
 from simcore.model.bodies.mesh import Mesh
 from simcore.model.bodies.shape import Shape, checked_obstacles, original
-from simcore.model.faces import MIRROR, Face, Piston, Reservoir, Wall
+from simcore.model.faces import MIRROR, Face, MassFlow, Piston, Reservoir, Vessel, Wall
 from simcore.model.features import BEYOND_BARE_BOX, Feature
-from simcore.model.geometry import AXES, FACES, Cartesian, Geometry, Planar
+from simcore.model.geometry import AXES, FACES, Axisymmetric, Cartesian, Geometry, Planar
 from simcore.model.interactions import PairLaw, Smooth
 from simcore.model.parts import Part
 from simcore.model.values import numbers
@@ -26,6 +27,7 @@ class SetupArguments(TypedDict, total=False):
     restitution: float
     obstacles: Mapping[str, Shape] | None
     planar: bool
+    axisymmetric: bool
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,16 @@ class Setup:
         restitution: float | PairLaw = 1.0,
         obstacles: Mapping[str, Shape] | None = None,
         planar: bool = False,
+        axisymmetric: bool = False,
     ) -> Self:
         """The set-up of a box that is `periodic` along these axes.
 
         >>> Setup.of([True, False], {"y_low": Wall(2), "y_high": Wall()}).walls.keys()
         dict_keys(['y_low'])
         """
-        geometry = (Planar if planar else Cartesian)(tuple(periodic))
+        geometry = (Axisymmetric if axisymmetric else Planar if planar else Cartesian)(
+            tuple(periodic)
+        )
         faces = {name: _placed(name, face, geometry) for name, face in (walls or {}).items()}
         pull = (0.0,) * len(periodic) if gravity is None else numbers(gravity)
         if len(pull) != len(periodic):
@@ -73,6 +78,11 @@ class Setup:
             restitution if isinstance(restitution, PairLaw) else Smooth(restitution),
             pull if any(pull) else None,
         )
+        if axisymmetric:
+            require_axisymmetric(setup)
+            setup.obstacles.update({name: revolvable(it) for name, it in setup.obstacles.items()})
+        if setup.gravity and (vessels := Vessel.among(setup.walls)):
+            raise InputError(f"walls.{min(vessels)}", "a vessel cannot go with gravity")
         if setup.pistons and setup.obstacles:
             raise InputError("obstacles", "a box with a piston cannot have obstacles too")
         if setup.pistons and setup.reservoirs:
@@ -206,9 +216,24 @@ class Setup:
         return bool(self.reservoirs or self.exchanging_surfaces)
 
     @property
+    def has_through_flow(self) -> bool:
+        """Whether the gases beyond the open faces differ, or a face or a surface drives a flow."""
+        faces = self.reservoirs.values()
+        gases = {(it.number_density, it.temperature, str(it.shares)) for it in faces}
+        held = any(it.mass_flow for it in MassFlow.among(self.walls).values())
+        return len(gases) > 1 or held or bool(self.exchanging_surfaces)
+
+    @property
     def feeds(self) -> list[Reservoir]:
         """The reservoirs that are no vacuum."""
         return [each for each in self.reservoirs.values() if each.number_density]
+
+    def is_symmetry_plane(self, face: str) -> bool:
+        """Whether a face is a plain mirror or the axis. Of two opposite ones, the low one is."""
+        axis, side = FACES[face]
+        if face in self.walls or self.periodic[axis]:
+            return False
+        return not side or f"{AXES[axis]}_low" in self.walls
 
     def diffuse_walls(self) -> Iterator[tuple[int, int, float, Sequence[float]]]:
         """The axis, side, highest temperature and velocity of each diffuse wall."""

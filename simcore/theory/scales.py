@@ -28,6 +28,7 @@ class Scales(NamedTuple):
     dense: bool = False  # Enskog's points, whose packing fraction is that of the real gas
     thin_cells: bool = False  # Enskog's cells are thin enough to keep centres off the walls
     planar: bool = False  # nothing varies along z, whose side is 1
+    axisymmetric: bool = False  # and y is a radius: that side is then the mean circumference
     boltzmann: float = 1.0  # `temperature` over that of the keys and the results
     omega: float = 0.5  # the mean over the species
     reference_temperature: float | None = None  # likewise
@@ -116,6 +117,11 @@ class Scales(NamedTuple):
             return self._softening / self._rough_rate
         contact = contact_value(self.packing_fraction, self.dimensions, self.rough_compressibility)
         return 1 / (self._rough_rate * max(contact, 1.0))
+
+    def free_path(self, density: float) -> float:
+        """The approximate mean free path, were the gas at this number `density`."""
+        speed = math.sqrt(math.pi / 2 if self.dimensions == 2 else 8 / math.pi) * self.thermal_speed
+        return speed * self.collision_time * self.density / density
 
     @property
     def order_correlation_time(self) -> float:

@@ -133,7 +133,7 @@ def try_candidates(
     """Try candidates until half of the waiting cells are done. Returns how many are left."""
     gas, box, model, index = system
     # With constants for its settings, the compiler drops their branches.
-    if is_plain(gas, model) and not sampled:
+    if is_plain(gas, model) and not (sampled or len(index.in_box)):
         labels, none = gas.labels[: layout.LAST_PARTNER], model.majorants[:0]
         plain = GasTable(gas.table, labels, 3, gas.axes, False, gas.mass, gas.radius, 0, 0, 0)
         hard = CollisionModel(
@@ -165,6 +165,10 @@ def run_rounds(
             sample_collisions(gas, box, index, worker.pairs, accepted)
         tally[layout.CANDIDATES] += waiting
         tally[layout.ACCEPTED] += accepted
+        for k in range(accepted if len(index.in_box) else 0):  # a vessel's collisions do not count
+            tally[layout.ACCEPTED] -= not index.in_box[
+                int(gas.table[gas.zone_row, worker.pairs.i[k]])
+            ]
         waiting = drop_finished(worker.queue, waiting)
     return waiting
 

@@ -28,6 +28,7 @@ class CutCells(NamedTuple):
     layers: int  # in a column
     volume: float  # of the box at the start
     split: mesh_cells.SplitCells
+    first_ratio: Floats  # `volume_ratio` before a piston moved
 
 
 def new_cut_cells(
@@ -42,11 +43,11 @@ def new_cut_cells(
         columns, layers = len(zones) - len(extra), 1
         factors = grid.scales**2 * volume / math.prod(counts) / grid.cell_widths.prod(axis=1)
         ratios = factors[zones] / np.maximum(shares, _LEAST_SHARE)
-    elif setup.obstacles:
+    elif setup.obstacles or setup.geometry.axisymmetric:
         from simcore.model.bodies.cutting import cut_grid
 
         shapes, sides = tuple(setup.obstacles.values()), tuple(box.sides.tolist())
-        shares, extra = cut_grid(shapes, sides, tuple(box.periodic.tolist()), counts)
+        shares, extra = cut_grid(shapes, sides, setup.periodic, counts, setup.geometry.axisymmetric)
         if setup.meshes and collides:
             by_meshes = mesh_cells.cut_grid(setup, sides, counts, mesh_cells.COARSE)
             shares = shares * by_meshes.shares_of_pieces(extra, layers)
@@ -62,7 +63,9 @@ def new_cut_cells(
     ]
     first_edge = np.searchsorted([it for it, _ in rows], np.arange(columns + 1 if rows else 0))
     table, beyond = np.array([edge for _, edge in rows], EDGE), [0.0] * setup.exchanges_particles
-    return CutCells(np.append(ratios, beyond), first_edge, table, layers, volume, split)
+    ratios = np.append(ratios, beyond)
+    first = ratios.copy() if setup.pistons else ratios
+    return CutCells(ratios, first_edge, table, layers, volume, split, first)
 
 
 @inline
@@ -95,4 +98,4 @@ def follow_pistons(box: Domain, boundaries: Boundaries, cuts: CutCells) -> None:
         box.sides[axis] = boundaries.high_faces[axis].position
         volume *= box.sides[axis]
     for part in range(len(cuts.volume_ratio)):
-        cuts.volume_ratio[part] = min(cuts.volume / volume, _DENSEST)
+        cuts.volume_ratio[part] = cuts.first_ratio[part] * min(cuts.volume / volume, _DENSEST)

@@ -6,9 +6,17 @@ from typing import Any
 import numpy as np
 
 from simcore.engines.dsmc import layout, meshes
+from simcore.engines.dsmc.inflow import drawn_from
 from simcore.engines.dsmc.layout import Flight, GasTable, Worker, branch
 from simcore.engines.dsmc.mesh_loads import tally_triangle
-from simcore.engines.dsmc.mover import FILLED, Mover, create, internal_energy, trace_listed
+from simcore.engines.dsmc.mover import (
+    FILLED,
+    Mover,
+    create,
+    internal_energy,
+    tally_outflow,
+    trace_listed,
+)
 from simcore.engines.dsmc.pairs import store_vector
 from simcore.engines.dsmc.sampling import HEAT, PRESSURE
 from simcore.engines.kernels.boundaries import HITS
@@ -17,7 +25,6 @@ from simcore.engines.kernels.random import uniform
 from simcore.engines.kernels.reemission import diffuse_velocity
 from simcore.engines.kernels.surfaces import give_moment
 from simcore.engines.kernels.vectors import dot, plus
-from simcore.model.state import Floats
 
 _EMITTED = 2**41  # in place of a slot, for their random stream
 
@@ -33,8 +40,8 @@ def emit(gas: GasTable, mover: Mover, worker: Worker, flight: Flight, count: int
         time -= math.log(1.0 - uniform(stream)) / rates[-1]
         if time >= flight.duration:
             break
-        source = sources[_drawn_from(rates, 0, len(rates), stream)]
-        point = points[_drawn_from(shares, source.first, source.end, stream)]
+        source = sources[drawn_from(rates, 0, len(rates), stream)]
+        point = points[drawn_from(shares, source.first, source.end, stream)]
         _leave(gas, mover, source, point, np.uint64(count), stream, block)
         worker.listed[listed], worker.departures[listed] = count, time
         count, listed = count + 1, listed + 1
@@ -44,16 +51,6 @@ def emit(gas: GasTable, mover: Mover, worker: Worker, flight: Flight, count: int
     trace_listed(gas, mover, worker, in_last_block, listed)
     mover.counts[FILLED] = count
     return count
-
-
-@inline
-def _drawn_from(so_far: Floats, first: int, end: int, stream: layout.Stream) -> int:
-    """An index from `first` up to `end`, drawn by the weights whose running sums are `so_far`."""
-    draw, last = uniform(stream) * so_far[end - 1], end - 1
-    while first < last:
-        half = (first + last) >> 1
-        first, last = (half + 1, last) if so_far[half] <= draw else (first, half)
-    return first
 
 
 @inline
@@ -76,8 +73,9 @@ def _leave(
     store_vector(gas, 0, gas.axes, at, (point.x, point.y, point.z))
     store_vector(gas, gas.axes, gas.dimensions, at, velocity)
     given = mover.boundaries.given[block, source.surface]
-    create(gas, mover, source, point.temperature, at, stream, given)
-    given[HITS] += 1.0  # which `create` has counted as -1
+    create(gas, mover, source, point.temperature, at, stream)
+    tally_outflow(gas, at, velocity, source.mass, -1.0, given)
+    given[HITS] += 1.0  # which that has counted as -1
     place, row = (point.x, point.y, point.z), mover.patches[source.surface].row
     give_moment(mover.boundaries, source.surface, place, velocity, -source.mass, given)
     heat = -0.5 * point.temperature * dot(drawn, drawn) - internal_energy(gas, at)

@@ -20,17 +20,20 @@ from simcore.engines.dsmc.cells import Cells
 from simcore.engines.dsmc.cut_cells import new_cut_cells
 from simcore.engines.dsmc.density import EnskogData
 from simcore.engines.dsmc.layout import GasTable
-from simcore.engines.dsmc.mover import ENTERED, Mover
+from simcore.engines.dsmc.mover import ENTERED, Mover, admit
+from simcore.engines.dsmc.openings import FOLLOW_EVERY
 from simcore.engines.dsmc.options import PythonOptions
+from simcore.engines.dsmc.refinement import uniform_grid
 from simcore.engines.dsmc.regridding import SPARE, regrid, scales_at
 from simcore.engines.dsmc.run_state import new_run, restored
 from simcore.engines.dsmc.sampling import Sampling
 from simcore.engines.dsmc.stepping import StepBatch, Stepper, new_mover
 from simcore.engines.dsmc.threads import uninterrupted
 from simcore.engines.dsmc.zones import RefinedGrid
-from simcore.engines.kernels.boundaries import Boundaries
+from simcore.engines.kernels.boundaries import FIRST_OBSTACLE, Boundaries
 from simcore.errors import PistonJamError
-from simcore.model.geometry import AXES
+from simcore.model.faces import Vessel
+from simcore.model.geometry import AXES, mean_circumference
 from simcore.model.profiles import Profiles, profiles
 from simcore.model.setup import SetupArguments
 from simcore.model.state import Floats, State, describe_row
@@ -39,7 +42,7 @@ from simcore.storage.checkpoints import Snapshot
 NARROWEST = 0.01  # of the initial side, to which a piston without a stop compresses the box
 SECONDS_PER_BATCH = 0.25  # between chances for Ctrl-C
 CLOCK_ROUND_OFF = 1e-14  # relative; such as that of a duration computed as k * time_step
-_CLOCK = ("steps", "pauses", "departure", "sampled_from")  # in a checkpoint
+_CLOCK = ("steps", "pauses", "departure", "sampled_from", "followed_at")  # in a checkpoint
 
 
 class DSMC(Engine):
@@ -55,7 +58,8 @@ class DSMC(Engine):
     `alpha` the scattering exponent, from 1 (isotropic) to 2. Above `omega` 0.5 the radii hold at
     `reference_temperature`, by default that of the gas. Molecules with a `rotational_freedom` of 2
     or 3 relax their rotation in `rotational_collisions`. Each of those five may map the state's
-    species to their own values. A `planar` gas has no z coordinate. `threads` changes no result.
+    species to their own values. A `planar` gas has no z coordinate. Nor has an `axisymmetric`
+    one, whose y is the distance from the x axis. `threads` changes no result.
     `count_crossings` makes a bare box keep `crossings` too, at some cost in speed.
     In a `free_molecular` gas, particles meet only the surfaces.
 
@@ -102,8 +106,10 @@ class DSMC(Engine):
 
     def _start(self, state: State, options: PythonOptions) -> None:
         setup = self._setup
+        if setup.geometry.axisymmetric:
+            state = _round_the_axis(state)
         self._run = run = new_run(state, setup, options, self._volume, self._adapted)
-        self._steps = self._pauses = self._sampled_from = 0
+        self._steps = self._pauses = self._sampled_from = self._followed_at = 0
         self._departure = 0.0  # the time of the table, in steps
         walls_set_rotation = run.gas.rotation_row and setup.temperatures
         if not setup.bare or len(run.crossings) or options.sampling or walls_set_rotation:
@@ -111,6 +117,14 @@ class DSMC(Engine):
         if setup.exchanges_particles:
             self._species = None
         self._attach()
+        if Vessel.among(setup.walls):
+            cells = np.where(
+                run.box.divided, run.box.cells * (run.model.subcells or 2), run.box.cells
+            )
+            grid = uniform_grid(
+                setup, state.box, cells, run.species, self.mean_free_path, self.time_step
+            )
+            self.regrid(grid, self.weight, options.sampling)
 
     def _attach(self) -> None:
         run, setup = self._run, self._setup
@@ -133,7 +147,7 @@ class DSMC(Engine):
     def _restore(self, snapshot: Snapshot) -> None:
         self._run = restored(snapshot, self._setup)
         for name in _CLOCK:
-            setattr(self, f"_{name}", snapshot[name])
+            setattr(self, f"_{name}", snapshot.get(name, 0))
         self._attach()
 
     @property
@@ -201,6 +215,8 @@ class DSMC(Engine):
                 continue
             whole = self._departure == self._steps - 0.5
             steps = min(self._batch_steps, due - self._steps) if whole else 1
+            if self._run.openings.follows:
+                steps = min(steps, self._followed_at + FOLLOW_EVERY - self._steps)
             batch = self._batch(steps, self._steps + 0.5)
             if batch.slots + batch.arrivals > self._run.gas.table.shape[1]:
                 self._grow_table(batch.slots + batch.arrivals)
@@ -212,11 +228,19 @@ class DSMC(Engine):
                     self._run.entered = int(self._mover.counts[ENTERED])
                 self._departure = self._steps - 0.5
                 self._time = min(end, Fraction(self._departure * self.time_step))
+                if self._run.openings.follows and self._steps == self._followed_at + FOLLOW_EVERY:
+                    self._follow_gas()
             taken = self._steps - batch.first_step
             affordable = taken * SECONDS_PER_BATCH / max(perf_counter() - started, 1e-6)
             self._batch_steps = max(1, min(2 * self._batch_steps, int(affordable)))
             self._pause()
         self._time = end
+
+    def _follow_gas(self) -> None:
+        assert self._boundaries is not None
+        impulse = self.weight * self._boundaries.given[:, FIRST_OBSTACLE:, :3].sum(axis=(0, 1))
+        self._run.openings.follow(FOLLOW_EVERY * self.time_step, self.weight, impulse)
+        self._followed_at = self._steps
 
     def _grow_table(self, slots: int) -> None:
         limits.require_at_most("particles (raise the weight)", slots, 2 * limits.PARTICLES)
@@ -288,12 +312,25 @@ class DSMC(Engine):
             self._synchronise()
             run, totals = self._run, self._given()
             random = np.random.default_rng([run.numerics.key[0], self._pauses])
-            regrid(run, grid, weight, sampling, random)
+            filling = regrid(run, grid, weight, sampling, random)
             given = np.zeros((len(run.tallies.pair_totals), *totals.shape))
             given[0], self._sampled_from = totals / weight, self._steps
             self._boundaries = self._boundaries._replace(given=given)
             self._start_scales = self._start_scales._replace(weight=weight)
+            self._followed_at = self._steps
             self._attach()
+            if filling:
+                self._fill_vessels(grid, filling)
+
+    def _fill_vessels(self, grid: RefinedGrid, most: int) -> None:
+        """Let their gas arrive all over the empty vessels, in a time too short for it to move."""
+        run, instant = self._run, 1e-12 * self.time_step
+        self._grow_table(run.slots + most)
+        assert self._mover is not None
+        mover = self._mover._replace(inflow=run.openings.filling(grid, self.weight, instant))
+        flight = self._batch(0, self._departure)._replace(duration=instant).first_flight()
+        run.slots = admit(run.gas, mover, self._reader, flight, run.slots)
+        run.entered, self._pauses = int(mover.counts[ENTERED]), self._pauses + 1
 
     @property
     def relative_weights(self) -> Floats:
@@ -304,7 +341,10 @@ class DSMC(Engine):
         """The table at `time`, with a row per particle. In a closed box they keep their order."""
         run = self._run
         if self._setup.exchanges_particles:
-            return self._moved()[0].table.T
+            table = self._moved()[0].table
+            if run.grid and run.has_vessels:
+                table = table[:, run.grid.region_of_zone[table[run.gas.zone_row].astype(int)] == 0]
+            return table.T
         rows = np.empty(run.gas.table.shape[::-1])
         for slots, piece in self._pieces(np.zeros_like(run.tallies.wall_totals[0])):
             rows[run.gas.labels[layout.IDENTITY, slots]] = piece.T
@@ -401,3 +441,11 @@ class DSMC(Engine):
             run.gas.table[: run.gas.axes, slot] = position[: run.gas.axes]
             if len(run.crossings):
                 run.crossings[index] += np.rint((unwrapped - position) / sides).astype(np.int32)
+
+
+def _round_the_axis(state: State) -> State:
+    """The state in a box with the z side of an axisymmetric flow, on which no result depends."""
+    box, positions = state.box.copy(), state.positions.copy()
+    box[2] = mean_circumference(box[1])
+    positions[:, 2] = box[2] / 2
+    return state.replace(positions=positions, box=box)

@@ -12,6 +12,7 @@ from simcore.engines.dsmc.layout import Flight, GasTable, Worker
 from simcore.engines.dsmc.meshes import passes_clear
 from simcore.engines.dsmc.mover import Mover, trace_listed
 from simcore.engines.dsmc.pairs import vector_at
+from simcore.engines.dsmc.rings import store_turned, turn_eight
 from simcore.engines.kernels.instructions import first_set
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.lane_memory import lanes_at, store_lanes
@@ -38,7 +39,8 @@ def trace_chunk(
 ) -> None:
     """Move `size` slots from `begin`, or up to a free piston. Call `finish` afterwards."""
     whole, gravity, duration = size - size % WIDTH, mover.boundaries.gravity, flight.duration
-    if dot(gravity, gravity) or mover.pistons:  # with a constant, the compiler drops much
+    # With a constant, the compiler drops much.
+    if dot(gravity, gravity) or mover.pistons or mover.zones.revolved:
         listed = _move_unobstructed(gas, mover, worker.listed, begin, begin + whole, duration, True)
     else:
         listed = _move_unobstructed(
@@ -57,14 +59,22 @@ def trace_chunk(
 def _move_unobstructed(
     gas: GasTable, mover: Mover, listed: Any, begin: int, end: int, duration: float, curved: bool
 ) -> int:
-    """Returns how many are left in `listed`. Gravity or pistons make paths `curved`."""
+    """Returns how many are left in `listed`. Gravity, pistons or an axis make paths `curved`."""
     gravity, count, deep = mover.boundaries.gravity, 0, gas.axes == 3
     sag = math.sqrt(dot(gravity, gravity)) * duration * duration / 8  # of a path, from its chord
     x, y = _axis(gas, mover, 0, duration, sag), _axis(gas, mover, 1, duration, sag)
     z = _axis(gas, mover, gas.dimensions - 1, duration, sag)
+    revolved = curved and mover.zones.revolved
     for k in range(begin, end, WIDTH):
         to_x, margin, gap = _chords(x, k, duration, curved)
         to_y, other, apart = _chords(y, k, duration, curved)
+        turned = to_y, to_y, to_y
+        if revolved:  # the chord's end is then a lower bound on the radius
+            start, turned = lanes_at(y.places, k), turn_eight(gas.table, k, duration)
+            apart = greater(
+                y.bounds[0] - greater(start, turned[0]), lesser(start, to_y) - y.bounds[1]
+            )
+            to_y, other = turned[0], y.inside[1] - turned[0]
         to_z, margin, gap = to_y, lesser(margin, other), greater(gap, apart)
         if deep:
             to_z, other, apart = _chords(z, k, duration, curved)
@@ -77,13 +87,15 @@ def _move_unobstructed(
             at = np.uint64(k + lane)
             place, velocity = (
                 vector_at(gas, 0, gas.axes, at),
-                vector_at(gas, gas.axes, gas.axes, at),
+                vector_at(gas, gas.axes, gas.axes + revolved, at),
             )
             if leaves or not misses_obstacles(mover, place, velocity, duration, sag):
                 traced, count = traced | bit, count + 1
             near ^= bit
         _arrive(x, k, to_x, traced)
         _arrive(y, k, to_y, traced)
+        if revolved:
+            store_turned(gas.table, k, turned, as_mask(traced))
         if deep:
             _arrive(z, k, to_z, traced)
         if curved:

@@ -97,6 +97,7 @@ class CellIndex(NamedTuple):
     collision_sums: NDArray[np.int64]  # see `FieldSums`
     bins: NDArray[np.int64]  # of the field sums, per axis
     zone_scales: Floats  # empty on a uniform grid
+    in_box: NDArray[np.bool_]  # by zone; empty if there is no vessel
 
 
 class GasSystem(NamedTuple):

@@ -10,19 +10,28 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.dsmc import layout, meshes
+from simcore.engines.dsmc import inflow, layout, meshes, vessels
 from simcore.engines.dsmc.inflow import Inflow, arriving_velocity, is_covered
 from simcore.engines.dsmc.layout import Flight, GasTable, Worker, branch, species_at
 from simcore.engines.dsmc.mesh_loads import NO_SUMS, TriangleSums, tally_triangle
 from simcore.engines.dsmc.mesh_tree import Meshes
 from simcore.engines.dsmc.outgassing import Outgassing
 from simcore.engines.dsmc.pairs import store_vector, vector_at
+from simcore.engines.dsmc.rings import flown_round, next_revolved_target
 from simcore.engines.dsmc.sampling import tally_hit
 from simcore.engines.dsmc.scattering import draw_rotational
 from simcore.engines.dsmc.zone_tree import zone_at
 from simcore.engines.dsmc.zones import SCALE, Zones, time_in_zone
 from simcore.engines.kernels import surfaces
-from simcore.engines.kernels.boundaries import ENERGY, HITS, MASS, Boundaries, carry_faces, face_at
+from simcore.engines.kernels.boundaries import (
+    ENERGY,
+    FIRST_OBSTACLE,
+    HITS,
+    MASS,
+    Boundaries,
+    carry_faces,
+    face_at,
+)
 from simcore.engines.kernels.calendar import NOBODY, Calendar, pop, schedule
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.obstacles import whole_periods
@@ -65,6 +74,7 @@ class Mover(NamedTuple):
             crossings=self.crossings.copy(),
             loads=self.loads[:, :0].copy(),
             triangle_sums=NO_SUMS,
+            inflow=self.inflow._replace(tallies=self.inflow.tallies[:, :0].copy()),
         )
 
 
@@ -74,14 +84,12 @@ def admit(gas: GasTable, mover: Mover, worker: Worker, flight: Flight, count: in
     inlets, stream, block = mover.inflow.inlets, worker.stream[8:], len(mover.boundaries.given) - 1
     in_last_block = Flight(flight.duration, flight.key, block)
     stream[0], time, listed = branch(flight.key, _ARRIVALS), 0.0, 0
-    while len(inlets) and count < gas.table.shape[1]:
+    while len(inlets) and inlets[-1].rate and count < gas.table.shape[1]:
         time -= math.log(1.0 - uniform(stream)) / inlets[-1].rate
         if time >= flight.duration:
             break
-        draw, number = uniform(stream) * inlets[-1].rate, 0
-        while number < len(inlets) - 1 and inlets[number].rate <= draw:
-            number += 1
-        if _enter(gas, mover, inlets[number], np.uint64(count), stream, block):
+        inlet = inlets[inflow.drawn_from(inlets["rate"], 0, len(inlets), stream)]
+        if _enter(gas, mover, inlet, np.uint64(count), stream, block):
             worker.listed[listed], worker.departures[listed] = count, time
             count, listed = count + 1, listed + 1
         if listed == layout.CHUNK:
@@ -97,18 +105,20 @@ def _enter(
     gas: GasTable, mover: Mover, inlet: Any, at: np.uint64, stream: layout.Stream, block: int
 ) -> bool:
     """Put a new particle on its face, unless a body covers that place."""
-    boundaries, across, side = mover.boundaries, inlet.face >> 1, inlet.face & 1
+    boundaries, drift = mover.boundaries, (inlet.velocity[0], inlet.velocity[1], inlet.velocity[2])
     for axis in range(gas.axes):
-        share = side if axis == across else uniform(stream)
-        gas.table[axis, at] = share * boundaries.high_faces[axis].position
-    inward = surfaces.facing(boundaries, inlet.face, (0.0, 0.0, 0.0), 0.0)[1]
-    place = plus(vector_at(gas, 0, gas.axes, at), inward, boundaries.obstacles.least_radius)
-    if is_covered(mover.inflow.solids, place) or meshes.label_at(mover.meshes, place):
+        is_radius = axis == 1 and mover.zones.revolved
+        gas.table[axis, at] = inflow.arriving_coordinate(inlet, axis, is_radius, stream)
+    if not inlet.region and _is_closed_at(mover, inlet.face, vector_at(gas, 0, gas.axes, at)):
         return False
-    store_vector(
-        gas, gas.axes, gas.dimensions, at, arriving_velocity(inlet, gas.dimensions, stream)
-    )
-    create(gas, mover, inlet, inlet.temperature, at, stream, boundaries.given[block, inlet.face])
+    spread = math.sqrt(inlet.temperature / inlet.mass)
+    velocity = arriving_velocity(inlet.face, spread, drift, gas.dimensions, stream)
+    store_vector(gas, gas.axes, gas.dimensions, at, velocity)
+    create(gas, mover, inlet, inlet.temperature, at, stream)
+    if inlet.patch >= 0 and mover.inflow.tallies.shape[1]:
+        mover.inflow.tallies[block, inlet.patch, inlet.species, inflow.CAME] += 1.0
+    if not inlet.region:
+        tally_outflow(gas, at, velocity, inlet.mass, -1.0, boundaries.given[block, inlet.face])
     return True
 
 
@@ -120,9 +130,8 @@ def create(
     temperature: float,
     at: np.uint64,
     stream: layout.Stream,
-    given: Floats,
 ) -> None:
-    """Complete a new particle that has its place and velocity, and take it from `given`."""
+    """Complete a new particle that has its place and velocity."""
     if gas.mixed:
         gas.table[layout.MASS, at], gas.table[layout.RADIUS, at] = inlet.mass, inlet.radius
     if gas.zone_row:  # in case it leaves again at once
@@ -135,8 +144,6 @@ def create(
     for row in range(len(gas.labels)):
         gas.labels[row, at] = mover.counts[ENTERED]
     mover.counts[ENTERED] += 1
-    velocity = vector_at(gas, gas.axes, gas.dimensions, at)
-    _tally_outflow(gas, at, velocity, inlet.mass, -1.0, given)
 
 
 @inline
@@ -165,7 +172,21 @@ def _accommodate_internal(
 
 
 @inline
-def _tally_outflow(
+def _is_closed_at(mover: Mover, face: int, place: Vector) -> bool:
+    """Whether a body covers this `place` on a face of the box."""
+    place = plus(place, whole_periods(mover.boundaries.obstacles, place, 0.0), -1.0)
+    place = plus(place, _outward(face), -mover.boundaries.obstacles.least_radius)
+    return is_covered(mover.inflow.solids, place) or meshes.label_at(mover.meshes, place) != 0
+
+
+@inline
+def _outward(face: int) -> Vector:
+    axis, sign = face >> 1, 2.0 * (face & 1) - 1.0
+    return sign * (axis == 0), sign * (axis == 1), sign * (axis == 2)
+
+
+@inline
+def tally_outflow(
     gas: GasTable, at: np.uint64, velocity: Vector, mass: float, sign: float, given: Floats
 ) -> None:
     for axis in range(3):
@@ -203,20 +224,28 @@ def _trace(
     boundaries, at, time = mover.boundaries, np.uint64(slot), max(departure, 0.0)
     place, velocity = vector_at(gas, 0, gas.axes, at), vector_at(gas, gas.axes, gas.dimensions, at)
     mass, given = gas.table[layout.MASS, at] if gas.mixed else gas.mass, boundaries.given[block]
+    region = max(vessels.region_at(mover.zones.regions, boundaries, place), 0)
     for _ in range(_MOST_HITS):
         scale, stay = _zone_ahead(mover, place, velocity, gas.axes == 3)
         left = (duration - time) * scale
-        wait, target = surfaces.next_target(boundaries, place, velocity, 0.0, time, min(left, stay))
-        if len(mover.meshes.nodes):
-            wait, target = meshes.next_target(
-                mover.meshes, boundaries.obstacles, place, velocity, wait, target
-            )
-        place = flown(place, velocity, boundaries.gravity, wait)
-        velocity, time = plus(velocity, boundaries.gravity, wait), time + wait / scale
+        wait, target = _next_target(mover, region, place, velocity, time, min(left, stay))
+        if mover.zones.revolved:
+            place, velocity = flown_round(place, velocity, boundaries.gravity[0], wait)
+        else:
+            place = flown(place, velocity, boundaries.gravity, wait)
+            velocity = plus(velocity, boundaries.gravity, wait)
+        time += wait / scale
         if target == surfaces.NO_TARGET:
             if stay < left:
                 continue
             break
+        if region or (target < FIRST_OBSTACLE and boundaries.surfaces[target].open):
+            crossing = _Crossing(region, target, place, velocity)
+            region, _, place, velocity = _cross(gas, mover, stream, block, at, mass, crossing)
+            if region == vessels.NO_REGION:
+                store_vector(gas, 0, gas.axes, at, (np.nan, np.nan, np.nan))
+                return
+            continue
         if surfaces.is_free_piston(boundaries, target) and time > departure:
             schedule(mover.parked, slot, time)
             break
@@ -226,11 +255,11 @@ def _trace(
         else:
             front = surfaces.facing(boundaries, target, place, time)
         surface, patch = boundaries.surfaces[front[0]], mover.patches[front[0]]
-        before, released, gone = velocity, 0.0, surface.open != 0.0
+        before, released, gone = velocity, 0.0, False
         if surface.sticks:
             gone = uniform(stream) < mover.sticking[front[0], species_at(gas, at)]
         if gone:
-            _tally_outflow(gas, at, velocity, mass, 1.0, given[front[0]])
+            tally_outflow(gas, at, velocity, mass, 1.0, given[front[0]])
             surfaces.give_moment(boundaries, front[0], place, velocity, mass, given[front[0]])
             velocity, released = (surface.vx, surface.vy, surface.vz), internal_energy(gas, at)
         else:
@@ -259,12 +288,80 @@ def _trace(
     for axis in range(3):
         if axis < gas.axes:
             side = face_at(boundaries.high_faces[axis], time)[0]
-            gas.table[axis, at] = min(max(place[axis] - shift[axis], 0.0), side)
+            x = place[axis] - shift[axis]
+            gas.table[axis, at] = x if region else min(max(x, 0.0), side)
             if shift[axis] != 0.0 and len(mover.crossings):
                 mover.crossings[gas.labels[layout.IDENTITY, at], axis] += round(shift[axis] / side)
     if gas.zone_row:
         place = vector_at(gas, 0, gas.axes, at)
         gas.table[gas.zone_row, at] = zone_at(mover.zones.lookup, place, gas.axes == 3)
+
+
+@inline
+def _next_target(
+    mover: Mover, region: int, place: Vector, velocity: Vector, now: float, limit: float
+) -> tuple[float, int]:
+    boundaries, revolved = mover.boundaries, mover.zones.revolved
+    if region:
+        own = mover.zones.regions[region]
+        return vessels.next_vessel_face(own, boundaries, revolved, place, velocity, limit)
+    if revolved:
+        return next_revolved_target(boundaries, place, velocity, now, limit)
+    wait, target = surfaces.next_target(boundaries, place, velocity, 0.0, now, limit)
+    if len(mover.meshes.nodes):
+        return meshes.next_target(mover.meshes, boundaries.obstacles, place, velocity, wait, target)
+    return wait, target
+
+
+class _Crossing(NamedTuple):
+    """A particle at a face of its region: see `vessels`."""
+
+    region: int
+    face: int
+    place: Vector
+    velocity: Vector
+
+
+@inline
+def _cross(
+    gas: GasTable,
+    mover: Mover,
+    stream: layout.Stream,
+    block: int,
+    at: np.uint64,
+    mass: float,
+    crossing: _Crossing,
+) -> _Crossing:
+    """Take a particle through an open face or a face of a vessel, or turn it back there."""
+    (region, face, place, velocity), regions = crossing, mover.zones.regions
+    boundaries, outward = mover.boundaries, _outward(face)
+    skin = boundaries.obstacles.least_radius
+    beyond = vessels.region_at(regions, boundaries, plus(place, outward, skin))
+    action = regions[region].faces[face] if region else vessels.OPEN
+    if not region:
+        tally_outflow(gas, at, velocity, mass, 1.0, boundaries.given[block, face])
+        if beyond > 0 and regions[beyond].face == face:
+            return _Crossing(beyond, face, place, velocity)
+    elif beyond > 0 and regions[beyond].gas == regions[region].gas:
+        return _Crossing(beyond, face, place, velocity)
+    elif beyond == 0 and not _is_closed_at(mover, face ^ 1, place):
+        tally_outflow(gas, at, velocity, mass, -1.0, boundaries.given[block, face ^ 1])
+        # It starts just outside, so that a sheet in the plane of the face stops it.
+        return _Crossing(0, face, plus(place, outward, -2.0 * skin), velocity)
+    elif beyond != vessels.NO_REGION:
+        action = vessels.WALL
+    if action == vessels.OPEN:
+        place = plus(place, whole_periods(boundaries.obstacles, place, 0.0), -1.0)
+        grid, species = mover.inflow.grids[region, face], species_at(gas, at)
+        inflow.count_leaving(mover.inflow, block, grid, face, species, place, velocity)
+        return _Crossing(vessels.NO_REGION, face, place, velocity)
+    if action == vessels.MIRROR:
+        return _Crossing(
+            region, face, place, plus(velocity, outward, -2.0 * dot(velocity, outward))
+        )
+    spread = math.sqrt(regions[region].temperature / mass)
+    emitted = arriving_velocity(face, spread, (0.0, 0.0, 0.0), gas.dimensions, stream)
+    return _Crossing(region, face, place, emitted)
 
 
 @inline

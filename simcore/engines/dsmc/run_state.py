@@ -14,6 +14,7 @@ from simcore.engines.dsmc.cells import CellChoice, Cells
 from simcore.engines.dsmc.layout import CollisionModel, Domain, GasTable
 from simcore.engines.dsmc.mesh_loads import NO_SUMS, TriangleSums, new_triangle_sums
 from simcore.engines.dsmc.molecules import MolecularSpecies
+from simcore.engines.dsmc.openings import Openings, new_openings
 from simcore.engines.dsmc.options import PythonOptions
 from simcore.engines.dsmc.resolution import FlowScales
 from simcore.engines.dsmc.sampling import FieldSums, new_field_sums
@@ -60,8 +61,13 @@ class RunState:
     tallies: layout.BlockTallies
     fields: FieldSums
     crossings: NDArray[np.int32]  # with no rows if they are not counted
+    openings: Openings
     grid: RefinedGrid | None = None
     triangle_sums: TriangleSums = NO_SUMS
+
+    @property
+    def has_vessels(self) -> bool:
+        return len(self.openings.regions) > 1
 
     def snapshot(self) -> Snapshot:
         gas, box = self.gas, self.box
@@ -88,6 +94,7 @@ class RunState:
             **dict(zip(_SAMPLED_KEYS, self.fields, strict=True)),
             "crossings": self.crossings,
             **self.triangle_sums.snapshot(),
+            **self.openings.snapshot(),
             **(self.grid.snapshot() if self.grid else {}),
         }
 
@@ -116,6 +123,9 @@ def restored(stored: Snapshot, setup: Setup) -> RunState:
     walls = wall_table(setup, gas.dimensions)
     tallies = layout.BlockTallies._make(stored[name] for name in layout.BlockTallies._fields)
     fields = new_field_sums(None, setup, len(species), len(tallies.pair_totals))
+    grid = RefinedGrid.restored(stored, setup)
+    openings = new_openings(setup, species, stored["box"], grid, stored["mean_free_path"])
+    openings.restore(stored, len(tallies.pair_totals))
     return RunState(
         gas,
         gas.table.shape[1],
@@ -127,7 +137,8 @@ def restored(stored: Snapshot, setup: Setup) -> RunState:
         tallies,
         FieldSums._make(map(stored.get, _SAMPLED_KEYS, fields)),
         stored.get("crossings", np.zeros((0, gas.dimensions), np.int32)),
-        RefinedGrid.restored(stored, setup),
+        openings,
+        grid,
         triangle_sums=TriangleSums.restored(stored),
     )
 
@@ -181,6 +192,8 @@ def new_run(
     tallies = layout.new_tallies(max(count, int(flow.particles)), dimensions)
     wanted = options.count_crossings or not (setup.bare or options.sampling)
     counts_crossings = wanted and any(setup.periodic) and not setup.exchanges_particles
+    openings = new_openings(setup, species, state.box, None, free_path)
+    openings.restart_tallies(len(tallies.pair_totals))
     return RunState(
         gas,
         count,
@@ -192,6 +205,7 @@ def new_run(
         tallies,
         new_field_sums(options.sampling, setup, len(species), len(tallies.pair_totals)),
         np.zeros((count * counts_crossings, dimensions), np.int32),
+        openings,
         triangle_sums=new_triangle_sums(setup, state),
     )
 

@@ -144,6 +144,8 @@ def sample_collision(
     place = 2 * bin_of(bins, gas.table[0, i], gas.table[1, i], gas.table[gas.axes - 1, i])
     if not index.bins[0]:
         place = 2 * int(gas.table[gas.zone_row, i])
+    elif len(index.in_box) and not index.in_box[int(gas.table[gas.zone_row, i])]:
+        return
     add_atomically(index.collision_sums, place + COLLISION_COUNT, 1)
     add_atomically(index.collision_sums, place + SEPARATION_SUM, int(parts * length))
 

@@ -157,7 +157,7 @@ class MonteCarloSpec(Spec[Options]):
             *(Feature.TEMPERATURE_PROFILE, Feature.STICKING, Feature.OUTGASSING),
             *(Feature.GRAVITY, Feature.RESTITUTION, Feature.FLUXES),
             Feature.MESHES,
-            *(Feature.OPEN_FACES, Feature.SUBSTANCE, Feature.PLANAR),
+            *(Feature.OPEN_FACES, Feature.SUBSTANCE, Feature.PLANAR, Feature.AXISYMMETRY),
         }
     )
     excludes_volume = deterministic = sized = False

@@ -10,7 +10,6 @@ from simcore.engines.dsmc.collisions import collide
 from simcore.engines.dsmc.cut_cells import CutCells, follow_pistons
 from simcore.engines.dsmc.density import EnskogData, map_density
 from simcore.engines.dsmc.enskog_collisions import collide_strips
-from simcore.engines.dsmc.inflow import new_inflow
 from simcore.engines.dsmc.layout import CHUNK, Flight, GasSystem, GasTable, Worker, branch
 from simcore.engines.dsmc.mesh_tree import meshes_of
 from simcore.engines.dsmc.mover import FILLED, Mover, finish
@@ -25,13 +24,14 @@ from simcore.engines.dsmc.sorting import (
     reorder,
 )
 from simcore.engines.dsmc.threads import claim, run_in_parallel, wait_at_barrier
-from simcore.engines.dsmc.zones import NO_ZONES
+from simcore.engines.dsmc.zones import no_zones
 from simcore.engines.kernels.boundaries import Boundaries
 from simcore.engines.kernels.calendar import new_calendar
 from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import kernel
 from simcore.model.bodies.primitives import spans
 from simcore.model.setup import Setup
+from simcore.model.state import Floats
 
 REORDER_FROM = 20_000  # particles; fewer fit the second-level cache in any order
 REORDER_EVERY = 16  # steps
@@ -142,7 +142,7 @@ def new_mover(run: RunState, setup: Setup, boundaries: Boundaries) -> Mover:
         boundaries=boundaries,
         bounds=np.column_stack(bounds),
         wraps=box.periodic & ~varies & (not len(run.crossings)) & ~(box.divided & bool(run.grid)),
-        inflow=new_inflow(setup, run.species, box.sides, run.numerics.weight),
+        inflow=run.openings.inflow(run.numerics.weight),
         is_open=setup.exchanges_particles,
         counts=np.array([run.slots, run.entered]),
         freedoms=np.array([each.rotational_freedom for each in run.species], float),
@@ -151,12 +151,19 @@ def new_mover(run: RunState, setup: Setup, boundaries: Boundaries) -> Mover:
         loads=run.fields.loads,
         parked=new_calendar(run.slots if free else 1),
         pistons=bool(setup.pistons),
-        zones=run.grid.zones if run.grid else NO_ZONES,
+        zones=run.grid.zones if run.grid else no_zones(setup.geometry.axisymmetric),
         sticking=sticking_table(setup, run.species),
         outgassing=new_outgassing(setup, run.species, box.sides, run.numerics.weight),
         meshes=meshes,
         triangle_sums=run.triangle_sums,
     )
+
+
+def _sampled_scales(run: RunState) -> Floats:
+    """The weight of each zone's particles in the field sums. Bins leave the vessels out."""
+    if run.grid is None:
+        return np.zeros(0)
+    return run.grid.scales * ((run.grid.region_of_zone == 0) | (run.fields.bins[0] == 0))
 
 
 class Stepper:
@@ -184,7 +191,10 @@ class Stepper:
             claims=np.zeros(blocks, np.int64),
             collision_sums=fields.collision_sums,
             bins=fields.bins,
-            zone_scales=run.grid.scales if run.grid else np.zeros(0),
+            zone_scales=_sampled_scales(run),
+            in_box=run.grid.region_of_zone == 0
+            if run.grid and run.has_vessels
+            else np.zeros(0, bool),
         )
         system, sampled = GasSystem(gas, box, model, index), fields if mover else None
         self._take_steps = partial(take_steps, system, mover, cuts, sampled, dense, tallies)

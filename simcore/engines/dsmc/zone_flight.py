@@ -13,6 +13,7 @@ from simcore.engines.dsmc.free_flight import misses_obstacles
 from simcore.engines.dsmc.layout import Flight, GasTable, Indices, Worker
 from simcore.engines.dsmc.mover import Mover, trace_listed
 from simcore.engines.dsmc.pairs import store_vector, vector_at
+from simcore.engines.dsmc.rings import flown_round, store_turned, turn_eight
 from simcore.engines.dsmc.zone_tree import zone_at
 from simcore.engines.dsmc.zones import COLUMNS, Zones, time_in_zone
 from simcore.engines.kernels.jit import inline, kernel
@@ -27,11 +28,15 @@ def fly_through_zones(
     gas: GasTable, mover: Mover, worker: Worker, flight: Flight, begin: int, size: int
 ) -> None:
     """Move `size` slots from `begin`."""
-    waiting, listed = _move_within_zones(gas, mover.zones, worker, flight.duration, begin, size), 0
+    zones, duration, listed = mover.zones, flight.duration, 0
+    if zones.revolved:  # with a constant, the compiler drops the other geometry
+        waiting = _move_within_zones(gas, zones, worker, duration, begin, size, True)
+    else:
+        waiting = _move_within_zones(gas, zones, worker, duration, begin, size, False)
     for k in range(waiting):
-        worker.impacts[k] = flight.duration
+        worker.impacts[k] = duration
     while waiting:
-        waiting, listed = _move_to_borders(gas, mover, worker, flight.duration, waiting, listed)
+        waiting, listed = _move_to_borders(gas, mover, worker, duration, waiting, listed)
     if listed:
         trace_listed(gas, mover, worker, flight, listed)
     for axis in range(gas.axes):
@@ -50,7 +55,13 @@ def _copy_zones(gas: GasTable, begin: int, size: int, numbers: Indices) -> None:
 
 @inline
 def _move_within_zones(
-    gas: GasTable, zones: Zones, worker: Worker, duration: float, begin: int, size: int
+    gas: GasTable,
+    zones: Zones,
+    worker: Worker,
+    duration: float,
+    begin: int,
+    size: int,
+    revolved: bool,
 ) -> int:
     """Returns how many slots could not be moved. They are listed in `worker.crossing`."""
     numbers, crossing, waiting = worker.cell, worker.crossing, 0
@@ -62,6 +73,11 @@ def _move_within_zones(
         time = duration * scale
         x, margin = _ends(gas, zones, numbers, 0, begin, k, time)
         y, other = _ends(gas, zones, numbers, 1, begin, k, time)
+        turned = y, y, y
+        if revolved:  # `y` is then a lower bound on the radius
+            inner, outer, _, _ = gather_four(zones.table, COLUMNS, columns.along(1), numbers, k)
+            turned = turn_eight(gas.table, begin + k, time)
+            y, other = turned[0], lesser(where(inner > 0.0, y - inner, 1.0), outer - turned[0])
         z, margin = y, lesser(margin, other)
         if gas.axes == 3:
             z, other = _ends(gas, zones, numbers, 2, begin, k, time)
@@ -70,7 +86,9 @@ def _move_within_zones(
         stopped = where(touched > 0.0, 0.0 * x - 1.0, margin) < 0.0
         _arrive(gas.table[0], begin + k, x, stopped)
         _arrive(gas.table[1], begin + k, y, stopped)
-        if gas.axes == 3:
+        if revolved:
+            store_turned(gas.table, begin + k, turned, stopped)
+        elif gas.axes == 3:
             _arrive(gas.table[2], begin + k, z, stopped)
         keep_eight(crossing, k, stopped, waiting)
         waiting += count_of(stopped)
@@ -106,14 +124,19 @@ def _move_to_borders(
     for k in range(waiting):
         at, left = np.uint64(crossing[k]), times_left[k]
         zone = zones.table[np.uint32(np.int32(gas.table[gas.zone_row, at]))]
-        place, velocity = vector_at(gas, 0, gas.axes, at), vector_at(gas, gas.axes, gas.axes, at)
+        place = vector_at(gas, 0, gas.axes, at)
+        velocity = vector_at(gas, gas.axes, gas.axes + zones.revolved, at)
         whole = left * zone[columns.SCALE]
         wait = min(time_in_zone(zones, zone, place, velocity, deep), whole)
-        end = plus(place, velocity, wait)
+        end, turned = plus(place, velocity, wait), velocity
+        if zones.revolved:
+            end, turned = flown_round(place, velocity, 0.0, wait)
         clear = not zone[columns.TOUCHED] or misses_obstacles(mover, place, velocity, wait, 0.0)
-        if clear & _is_in_box(zones, end):
+        if clear & _is_in(zones.regions[np.uint32(np.int32(zone[columns.REGION]))], end):
             store_vector(gas, 0, gas.axes, at, end)
-            crossing[moved], times_left[moved] = at, (whole - wait) * zone[columns.INVERSE_SCALE]
+            if zones.revolved:
+                store_vector(gas, gas.axes, 3, at, turned)
+            crossing[moved], times_left[moved] = at, (whole - wait) / zone[columns.SCALE]
             moved += 1
         else:
             worker.listed[listed], worker.departures[listed] = at, duration - left
@@ -128,8 +151,10 @@ def _move_to_borders(
 
 
 @inline
-def _is_in_box(zones: Zones, place: Vector) -> bool:
-    above, below = plus(place, zones.low, -1.0), plus(zones.high, place, -1.0)
+def _is_in(region: Any, place: Vector) -> bool:
+    low, high = region.low, region.high
+    above = plus(place, (low[0], low[1], low[2]), -1.0)
+    below = plus((high[0], high[1], high[2]), place, -1.0)
     return min(above[0], above[1], above[2], below[0], below[1], below[2]) >= 0.0
 
 

@@ -32,6 +32,7 @@ class ZoneLookup(NamedTuple):
 
     counts: Vector  # of roots
     per_length: Vector
+    below: Vector  # the roots before the box's corner
     roots: NDArray[Any]
     entries: NDArray[np.uint32]
 
@@ -55,7 +56,8 @@ def zone_at(lookup: ZoneLookup, place: Vector, deep: bool) -> np.uint32:
 @inline
 def _in_root(lookup: ZoneLookup, place: Vector, axis: int) -> tuple[float, float]:
     """The number of the root along an axis, and the share of its width that is before `place`."""
-    scaled, most = place[axis] * lookup.per_length[axis], lookup.counts[axis] * _BELOW_ONE
+    scaled = place[axis] * lookup.per_length[axis] + lookup.below[axis]
+    most = lookup.counts[axis] * _BELOW_ONE
     scaled = scaled if scaled > 0.0 else 0.0
     scaled = scaled if scaled < most else most
     return np.floor(scaled), scaled - np.floor(scaled)
@@ -80,26 +82,47 @@ def _fill_entries(lookup: ZoneLookup, root_of: Indices, low: Indices, high: Indi
 
 @dataclass(frozen=True)
 class ZoneTree:
-    """Zones that fill a box. Arrays are by zone, by axis (always three), or by both."""
+    """Zones that fill a box and its margins. Arrays are by zone, by axis (three), or by both."""
 
     sides: Floats
     roots: Indices  # along each axis
     lags: Indices  # the levels that pass before an axis is first halved
     levels: Indices
-    indices: Indices  # of each zone, among all that its level could have
+    indices: Indices  # of each zone, among all that its level could have. 0 is at the corner
+    margins: Indices  # [side, axis]: further roots beyond the box, which hold its vessels
 
     @classmethod
-    def of_roots(cls, box: Sequence[float], divided: Sequence[int]) -> Self:
-        """Nearly cubic roots along the `divided` axes. The other axes stay whole at any level."""
+    def of_roots(cls, box: Sequence[float], divided: Sequence[int], margin: float = 0.0) -> Self:
+        """Nearly cubic roots along the `divided` axes. The other axes stay whole at any level.
+
+        They are larger if about such a `margin` will be added, as particles fly far in it.
+        """
         sides, cut = np.array(triple(box, 1.0)), np.isin(range(3), divided)
-        width = sides[cut].max()
-        while np.prod(np.maximum(sides[cut] / width, 1)) < ROOTS[len(divided)]:
+        width = sides[cut].max() + margin
+        while np.prod(np.maximum((sides[cut] + margin) / width, 1)) < ROOTS[len(divided)] / (
+            4 if margin else 1
+        ):
             width /= 1.05
         roots = np.where(cut, np.maximum(np.rint(sides / width), 1), 1).astype(np.int64)
         thinness = np.rint(np.log2(width * roots / sides)).clip(0, _NEVER - 1)
-        lags = np.where(cut, thinness, _NEVER)
-        indices = np.indices(roots.tolist()).reshape(3, -1).T
-        return cls(sides, roots, lags.astype(np.int64), np.zeros(len(indices), np.int64), indices)
+        return cls._unsplit(sides, roots, np.where(cut, thinness, _NEVER), np.zeros((2, 3)))
+
+    @classmethod
+    def of_counts(cls, box: Sequence[float], roots: Indices, divided: Sequence[int]) -> Self:
+        """So many `roots` along each axis."""
+        lags = np.where(np.isin(range(3), divided), 0, _NEVER)
+        return cls._unsplit(np.array(triple(box, 1.0)), np.array(roots), lags, np.zeros((2, 3)))
+
+    @classmethod
+    def _unsplit(cls, sides: Floats, roots: Indices, lags: Any, margins: Any) -> Self:
+        lags, margins = lags.astype(np.int64), margins.astype(np.int64)
+        indices = np.indices((roots + margins.sum(axis=0)).tolist()).reshape(3, -1).T - margins[0]
+        return cls(sides, roots, lags, np.zeros(len(indices), np.int64), indices, margins)
+
+    def only_roots(self, margins: Any = None) -> Self:
+        """The tree before any zone was split, with its own or with other `margins`."""
+        margins = self.margins if margins is None else margins
+        return self._unsplit(self.sides, self.roots, self.lags, margins)
 
     def __len__(self) -> int:
         return len(self.levels)
@@ -122,7 +145,8 @@ class ZoneTree:
 
     @property
     def high(self) -> Floats:
-        return np.minimum((self.indices + 1) * self.widths, self.sides)
+        at_face = self.indices + 1 == self.roots * self._parts(self.levels)
+        return np.where(at_face, self.sides, (self.indices + 1) * self.widths)
 
     @cached_property
     def centres(self) -> Floats:
@@ -139,13 +163,14 @@ class ZoneTree:
     @cached_property
     def lookup(self) -> ZoneLookup:
         parts = self._parts(self.levels)
-        root_of = np.ravel_multi_index(tuple((self.indices // parts).T), self.roots.tolist())
-        deepest = np.zeros(math.prod(self.roots), np.int64)
+        every, below = self.roots + self.margins.sum(axis=0), self.margins[0]
+        root_of = np.ravel_multi_index(tuple((self.indices // parts + below).T), every.tolist())
+        deepest = np.zeros(math.prod(every), np.int64)
         np.maximum.at(deepest, root_of, self.levels)
         finest = self._parts(deepest)
         ends = np.cumsum(sizes := finest.prod(axis=1))
         roots = np.column_stack([ends - sizes, finest]).astype(float).view(ROOT).ravel()
-        counts = triple(self.roots), triple(self.roots / self.sides)
+        counts = triple(every), triple(self.roots / self.sides), triple(below)
         lookup = ZoneLookup(*counts, roots, np.empty(ends[-1], np.uint32))
         spans = finest[root_of] // parts
         low = self.indices % parts * spans

@@ -12,8 +12,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.dsmc import mesh_cells
+from simcore.engines.dsmc import mesh_cells, vessels
 from simcore.engines.dsmc.mesh_tree import meshes_of
+from simcore.engines.dsmc.rings import time_out_of_ring
+from simcore.engines.dsmc.vessels import Regions
 from simcore.engines.dsmc.zone_tree import ROOT, ZoneLookup, ZoneTree, enumerate_boxes
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.lane_memory import aligned_zeros
@@ -24,9 +26,9 @@ from simcore.model.setup import Setup
 from simcore.model.state import Floats
 from simcore.storage.checkpoints import Snapshot
 
-# The columns of a zone's row. TOUCHED is 1 if an obstacle may reach in, and FIRST is the number
-# of its first cell. Then each axis has four columns: see `along`.
-SCALE, TOUCHED, FIRST, INVERSE_SCALE, COLUMNS = 0, 1, 2, 3, 16
+# The columns of a zone's row. TOUCHED is 1 if an obstacle may reach in, FIRST is the number of
+# its first cell, and for REGION see `vessels`. Then each axis has four columns: see `along`.
+SCALE, TOUCHED, FIRST, REGION, COLUMNS = 0, 1, 2, 3, 16
 _OVERSHOOT = 1e-12  # of the box: how far a flight goes past a border, to be surely in the next zone
 
 
@@ -36,23 +38,23 @@ class Zones(NamedTuple):
     lookup: ZoneLookup
     table: Floats
     overshoot: Vector
-    low: Vector  # the faces of the box, which are at infinity along an axis that only wraps
-    high: Vector
+    regions: Regions  # whose faces are at infinity along an axis that only wraps
+    revolved: bool  # about x, so that y is a radius
 
 
 _ORIGIN = 0.0, 0.0, 0.0
-NO_ZONES = Zones(
-    ZoneLookup(_ORIGIN, _ORIGIN, np.zeros(0, ROOT), np.zeros(0, np.uint32)),
-    np.zeros((0, COLUMNS)),
-    *[_ORIGIN] * 3,
-)
+
+
+def no_zones(revolved: bool) -> Zones:
+    lookup = ZoneLookup(_ORIGIN, _ORIGIN, _ORIGIN, np.zeros(0, ROOT), np.zeros(0, np.uint32))
+    return Zones(lookup, np.zeros((0, COLUMNS)), _ORIGIN, np.zeros(0, vessels.REGION), revolved)
 
 
 class CutZones(NamedTuple):
     """The cells of a refined grid, after obstacles have cut them."""
 
     zones: Indices  # by cell, and then by each extra part of a split cell
-    shares: Floats  # likewise: the open volume over that of a whole cell
+    shares: Floats  # likewise: the open volume over that of a cuboid cell
     extra: list[Any]  # as in `cutting.Cut`
 
 
@@ -82,6 +84,19 @@ class RefinedGrid:
         return self.tree.widths / self.cells
 
     @cached_property
+    def regions(self) -> Regions:
+        return regions_of(self.tree, self.setup)
+
+    @cached_property
+    def region_of_zone(self) -> Indices:
+        return vessels.regions_at(self.regions, self.tree.centres)
+
+    @property
+    def cell_volumes(self) -> Floats:
+        """The mean volume of a whole cell in each zone."""
+        return self.cell_widths.prod(axis=1) * ring_factors(self.tree, self.setup)
+
+    @cached_property
     def touched(self) -> NDArray[np.bool_]:
         return touched_zones(self.tree, self.setup)
 
@@ -91,12 +106,13 @@ class RefinedGrid:
         endless = ~tree.divided & [*self.setup.periodic, True][:3]
         low, high = np.where(endless, -np.inf, tree.low), np.where(endless, np.inf, tree.high)
         table = aligned_zeros((len(tree), COLUMNS), np.float64)
-        table[:, SCALE], table[:, INVERSE_SCALE] = self.scales, 1 / self.scales
+        table[:, SCALE], table[:, REGION] = self.scales, np.maximum(self.region_of_zone, 0)
         table[:, TOUCHED], table[:, FIRST] = self.touched, np.cumsum(counts) - counts
         by_axis = np.stack([low, high, 1 / self.cell_widths, self.cells], axis=2)
-        table[:, INVERSE_SCALE + 1 :] = by_axis.reshape(len(tree), -1)
-        ends = _OVERSHOOT * tree.sides, low.min(axis=0), high.max(axis=0)
-        return Zones(tree.lookup, table, *map(triple, ends))
+        table[:, REGION + 1 :] = by_axis.reshape(len(tree), -1)
+        regions, revolved = self.regions.copy(), self.setup.geometry.axisymmetric
+        regions["low"][:, endless], regions["high"][:, endless] = -np.inf, np.inf
+        return Zones(tree.lookup, table, triple(_OVERSHOOT * tree.sides), regions, revolved)
 
     @cached_property
     def cut(self) -> CutZones:
@@ -104,7 +120,14 @@ class RefinedGrid:
         box, shapes = tree.sides[:dimensions], list(setup.obstacles.values())
         counts, centres = self.cells.prod(axis=1), tree.centres[:, :dimensions]
         zones = np.repeat(np.arange(len(tree)), counts)
-        shares = (blockers(shapes, box, setup.periodic, centres, 0.0) < 0)[zones].astype(float)
+        is_open = blockers(shapes, box, setup.periodic, centres, 0.0) < 0
+        shares = np.where(self.region_of_zone, self.region_of_zone > 0, is_open)[zones].astype(
+            float
+        )
+        if revolved := setup.geometry.axisymmetric:
+            layers = enumerate_boxes(self.cells)[1][:, 1] + 0.5
+            radii = tree.low[zones, 1] + layers * self.cell_widths[zones, 1]
+            shares *= setup.geometry.ring_factor(radii, box.tolist())
         if not self.touched.any():
             return CutZones(zones, shares, [])
         from simcore.model.bodies.cutting import cut_cells
@@ -112,7 +135,7 @@ class RefinedGrid:
 
         cells, low, high = self._touched_cells
         listed = CellList(box, low[:, :dimensions], high[:, :dimensions])
-        cut = cut_cells(shapes, listed, setup.periodic)
+        cut = cut_cells(shapes, listed, setup.periodic, revolved)
         shares[cells] = cut.shares[: len(cells)]
         extra = [(int(cells[column]), rings) for column, rings in cut.extra]
         shares = np.append(shares, cut.shares[len(cells) :])
@@ -144,6 +167,27 @@ class RefinedGrid:
         return filled * self.cell_widths.prod(axis=1)
 
 
+def regions_of(tree: ZoneTree, setup: Setup) -> Regions:
+    return vessels.vessel_regions(setup, tree.sides, tree.sides / tree.roots)
+
+
+def with_vessels(tree: ZoneTree, setup: Setup) -> ZoneTree:
+    """The roots of a `tree`, with the margins that hold the set-up's vessels."""
+    regions, widths = regions_of(tree, setup), tree.sides / tree.roots
+    beyond = -regions["low"].min(axis=0), regions["high"].max(axis=0) - tree.sides
+    return tree.only_roots(np.rint(np.array(beyond) / widths))
+
+
+def in_box(tree: ZoneTree) -> NDArray[np.bool_]:
+    """Whether each zone is in the box itself, and not in its margins."""
+    return np.all((tree.centres > 0) & (tree.centres < tree.sides), axis=1)
+
+
+def ring_factors(tree: ZoneTree, setup: Setup) -> Floats:
+    """The volume of each zone, over the product of its widths."""
+    return np.ones(len(tree)) * setup.geometry.ring_factor(tree.centres[:, 1], tree.sides.tolist())
+
+
 def touched_zones(tree: ZoneTree, setup: Setup) -> NDArray[np.bool_]:
     """Whether the surface of an obstacle may pass through each zone."""
     touched, dimensions = np.zeros(len(tree), bool), len(setup.periodic)
@@ -156,7 +200,7 @@ def touched_zones(tree: ZoneTree, setup: Setup) -> NDArray[np.bool_]:
         zones = CellList(box, tree.low[:, :dimensions], tree.high[:, :dimensions])
         touched[zones.touched(parts, margin)] = True
         touched |= mesh_cells.touched_cells(meshes_of(setup, box), tree.low, tree.high)
-    return touched
+    return touched & in_box(tree)
 
 
 @inline
@@ -168,9 +212,11 @@ def along(axis: int) -> int:
 @inline
 def time_in_zone(zones: Zones, zone: Floats, place: Vector, velocity: Vector, deep: bool) -> float:
     """The time until a straight path is just past the border of its `zone`."""
-    time = min(
-        _time_along(zones, zone, place, velocity, 0), _time_along(zones, zone, place, velocity, 1)
-    )
+    time = _time_along(zones, zone, place, velocity, 0)
+    if zones.revolved:
+        inner, outer = zone[along(1)] - zones.overshoot[1], zone[along(1) + 1] + zones.overshoot[1]
+        return min(time, time_out_of_ring(place, velocity, inner, outer)[0])
+    time = min(time, _time_along(zones, zone, place, velocity, 1))
     return min(time, _time_along(zones, zone, place, velocity, 2)) if deep else time
 
 

@@ -37,8 +37,8 @@ def time_to_part(
     # Up to the limit, the parabola stays this close to a straight line.
     contact, sag = radius + part.radius, 0.5 * math.sqrt(dot(g, g)) * limit * limit
     if not sag > 0.0:
-        return _time_to_circle(r, v, contact)
-    if dot(r, r) > (contact + sag) ** 2 and _time_to_circle(r, v, contact + sag) > limit:
+        return time_to_circle(r, v, contact)
+    if dot(r, r) > (contact + sag) ** 2 and time_to_circle(r, v, contact + sag) > limit:
         return np.inf
     return _fall_to_circle(r, v, g, contact, limit)
 
@@ -62,7 +62,7 @@ def _time_to_segment(part: Any, r: Vector, v: Vector, g: Vector, radius: float) 
 
 
 @inline
-def _time_to_circle(r: Vector, v: Vector, contact: float) -> float:
+def time_to_circle(r: Vector, v: Vector, contact: float) -> float:
     """The time on a straight path. Using the closest approach keeps a tiny circle's digits."""
     if dot(r, v) >= 0.0:
         return np.inf

@@ -67,7 +67,7 @@ def add_moments(
         for k in range(len(x)):
             found[k] = bin_of(bins, x[k], y[k], z[k])
         for k in range(0 if bins.counts[0] else len(x)):
-            found[k] = np.int32(gas.zones[begin + k]) if x[k] >= 0.0 else NOWHERE
+            found[k] = np.int32(gas.zones[begin + k]) if x[k] > -np.inf else NOWHERE
         for k in range(len(x)):
             wanted |= (found[k] >= first) & (found[k] < end)
         for k in range(0, len(x) if wanted else 0, WIDTH):

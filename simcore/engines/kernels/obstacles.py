@@ -98,7 +98,7 @@ def next_part(
     while time < limit:
         here = flown(place, velocity, gravity, time)
         shift = whole_periods(obstacles, here, 0.0)
-        cell = _cell_at(obstacles, plus(here, shift, -1.0))
+        cell = cell_at(obstacles, plus(here, shift, -1.0))
         for k in range(obstacles.first[cell], obstacles.first[cell + np.uint64(1)]):
             number = obstacles.listed[np.uint64(k)]
             part = obstacles.parts[np.uint64(number)]
@@ -117,7 +117,7 @@ def next_part(
 @inline
 def is_clear(obstacles: Obstacles, place: Vector, distance: float) -> bool:
     """Whether a point at this `place` in the box can surely go so far without touching a part."""
-    cell = _cell_at(obstacles, place)
+    cell = cell_at(obstacles, place)
     if not distance < obstacles.reach[cell]:
         return False
     clear, distance = True, distance + 2.0 * obstacles.least_radius
@@ -149,7 +149,7 @@ def moment_of(obstacles: Obstacles, number: int, place: Vector, impulse: Vector)
 
 
 @inline
-def _cell_at(obstacles: Obstacles, place: Vector) -> np.uint64:
+def cell_at(obstacles: Obstacles, place: Vector) -> np.uint64:
     cell = 0.0
     for axis in range(3):
         count, layer = obstacles.counts[axis], np.floor(place[axis] * obstacles.per_length[axis])

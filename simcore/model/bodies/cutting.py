@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from simcore.model.axisymmetry import as_polygon
 from simcore.model.bodies import Mesh, Shape
 from simcore.model.bodies.covering import Prisms, Rings, covered_volumes, edges
 from simcore.model.bodies.grids import Grid, UniformGrid, half_diagonals, rectangles
@@ -51,14 +52,20 @@ def cut_grid(
     sides: tuple[float, ...],
     periodic: tuple[bool, ...],
     counts: tuple[int, ...],
+    revolved: bool = False,
 ) -> Cut:
     """Cut a box of `sides`, with `counts` cells along them. Do not edit the cached result."""
-    return cut_cells(shapes, UniformGrid(np.array(sides), counts), periodic)
+    return cut_cells(shapes, UniformGrid(np.array(sides), counts), periodic, revolved)
 
 
-def cut_cells(shapes: Sequence[Shape], grid: Grid, periodic: Sequence[bool]) -> Cut:
-    """Cut the cells of any grid. Meshes are left to the engine, which traces them."""
-    shapes = [shape for shape in shapes if not shape.triangulated]
+def cut_cells(
+    shapes: Sequence[Shape], grid: Grid, periodic: Sequence[bool], revolved: bool = False
+) -> Cut:
+    """Cut the cells of any grid. Meshes are left to the engine, which traces them.
+
+    If the cells are `revolved` about x, their shares include the ring factor.
+    """
+    shapes = [as_polygon(it) if revolved else it for it in shapes if not it.triangulated]
     box, layers, every = grid.box, grid.layers, np.arange(grid.columns)
     outlines = [shape for shape in shapes if not shape.silhouette.radius]
     centres, widths = grid.place_in(every * layers, 0.5)[:, :2], grid.widths(every)
@@ -72,6 +79,10 @@ def cut_cells(shapes: Sequence[Shape], grid: Grid, periodic: Sequence[bool]) -> 
             shares.append(0.0)
         shares[row], sections[row] = _area(rings) / (widths[column, 0] * widths[column, 1]), rings
     volumes = np.repeat(shares, layers).reshape(-1, layers)
+    if revolved:  # by Pappus's theorem
+        radii = np.append(centres[:, 1], np.zeros(len(extra)))
+        radii[list(sections)] = list(map(_mean_height, sections.values()))
+        volumes *= 2 * radii[:, None] / box[1]
     circles = primitives_of([it for it in shapes if it.silhouette.radius], box, periodic, 0.0)
     if len(circles):
         columns = np.append(every, [column for column, _ in extra]).astype(int)
@@ -115,7 +126,11 @@ def _subtract_circles(
 
 
 def open_volume(
-    shapes: Iterable[Shape], box: Sequence[float], periodic: Sequence[bool], region: Any
+    shapes: Iterable[Shape],
+    box: Sequence[float],
+    periodic: Sequence[bool],
+    region: Any,
+    revolved: bool = False,
 ) -> float:
     """The volume that the `shapes` leave open in a `region`, with a `low` corner and `sides`."""
     moved: list[Shape] = []
@@ -123,8 +138,12 @@ def open_volume(
         for shift in images(shape, np.array(box), periodic, 0.0):
             moved.append(shape.moved((shift - region.low[: len(shift)]).tolist()))
     counts = (math.isqrt(len(moved)) + 1,) * 2 + (1,) * (len(box) - 2)
-    cut = cut_grid(tuple(moved), tuple(region.sides), (False,) * len(box), counts)
-    volume = float(cut.by_cell(counts).mean() * math.prod(region.sides))
+    grid = tuple(moved), tuple(region.sides), (False,) * len(box), counts
+    share = cut_grid(*grid).by_cell(counts).mean()
+    if revolved:  # the moved shapes are revolved about the region's low edge
+        own = cut_grid(*grid, True).by_cell(counts).mean()
+        share = (2 * region.low[1] * share + region.sides[1] * own) / box[1]
+    volume = float(share * math.prod(region.sides))
     return volume - _volume_of_meshes(moved, np.array(region.sides))
 
 
@@ -235,3 +254,11 @@ def _loose_ends(
 def _area(rings: Rings) -> float:
     base = rings[0][0][1]
     return math.fsum((a[0] - b[0]) * (a[1] + b[1] - 2 * base) / 2 for a, b in edges(rings))
+
+
+def _mean_height(rings: Rings) -> float:
+    """The y of a polygon's centroid."""
+    base = rings[0][0][1]
+    heights = ((a[0] - b[0], a[1] - base, b[1] - base) for a, b in edges(rings))
+    moment = math.fsum(width * (a * a + a * b + b * b) / 6 for width, a, b in heights)
+    return float(base + moment / (_area(rings) or math.inf))

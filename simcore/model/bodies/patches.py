@@ -52,8 +52,10 @@ def points_on(
 ) -> tuple[float, Floats, Any]:
     """The length of a face or an obstacle, and its points and areas: see `Shape.surface_points`."""
     if (shape := setup.obstacles.get(name)) is None:
-        return _on_face(*FACES[name], box, skin, u, w)
-    return shape.perimeter, *shape.surface_points(u, w, skin, box)
+        length, places, areas = _on_face(*FACES[name], box, skin, u, w)
+    else:
+        length, (places, areas) = shape.perimeter, shape.surface_points(u, w, skin, box)
+    return length, places, areas * setup.geometry.ring_factor(places[..., 1], box.tolist())
 
 
 def is_wet(places: Floats, setup: Setup, box: Floats) -> Any:

@@ -86,9 +86,12 @@ class Surroundings(NamedTuple):
 
         if shape.triangulated:
             return Area(self._frontal_area_of_mesh(shape), FRONTAL)
+        if self.setup.geometry.axisymmetric:
+            _, inner, _, outer = self.within(shape, section_of(shape)).bounds
+            return Area(math.pi * (outer**2 - max(inner, 0.0) ** 2), FRONTAL)
         if shape.axes == 3:
             return Area(self._frontal_area_of_sphere(shape), FRONTAL)
-        whole = self.within(shape, _section(shape))
+        whole = self.within(shape, section_of(shape))
         for axis, plane in self.mirrors(shape):
             flip = (1 - 2 * (axis == 0), 1 - 2 * (axis == 1))
             whole = whole.union(shapely.affinity.scale(whole, *flip, origin=(plane, plane)))
@@ -121,7 +124,7 @@ class Surroundings(NamedTuple):
             return 1.0
         if shape.triangulated:
             return float(2 ** len(self.mirrors(shape)) * shape.share_within(self.box))
-        section = _section(shape)
+        section = section_of(shape)
         edge = section.boundary if section.area else section
         images = sum(axis < 2 for axis, _ in self.mirrors(shape))
         return float(2**images * self.within(shape, edge).length / edge.length)
@@ -131,7 +134,7 @@ class Surroundings(NamedTuple):
 
         A wall stands on closed faces alone, or runs along the stream from one face to the opposite.
         """
-        if shape.solid and _proportions(_corners(_section(shape).convex_hull)).is_aerofoil:
+        if shape.solid and _proportions(_corners(section_of(shape).convex_hull)).is_aerofoil:
             return False
         crossed = self.faces_reached(shape, _TOUCHING)
         ends = [FACES[face] for face in self.faces_reached(shape)]
@@ -162,7 +165,7 @@ def require_bodies_inside(setup: Setup, box: Sequence[float]) -> None:
         )
 
 
-def _section(shape: Shape) -> "Geometry":
+def section_of(shape: Shape) -> "Geometry":
     """The shape seen along z, as a shapely geometry."""
     import shapely
 

@@ -149,7 +149,7 @@ def checked_obstacles(obstacles: Any, geometry: Geometry) -> dict[str, Shape]:
                 f"obstacle {name!r} must be a simcore.Circle, Outline or Mesh, named by text",
             )
         if shape.axes > geometry.axes:
-            lack = "the gas is 2D" if geometry.dimensions == 2 else "a planar box has no z side"
+            lack = "the gas is 2D" if geometry.dimensions == 2 else "the box has no z side"
             raise InputError(
                 f"obstacles.{original(name)}", f"obstacle {name!r} has a z coordinate, but {lack}"
             )

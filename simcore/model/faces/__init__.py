@@ -3,6 +3,17 @@
 from simcore.model.faces.face import Face
 from simcore.model.faces.piston import Piston
 from simcore.model.faces.reservoir import Reservoir
+from simcore.model.faces.subsonic import FarField, HeldPressure, MassFlow, Vessel
 from simcore.model.faces.wall import MIRROR, Wall
 
-__all__ = ["MIRROR", "Face", "Piston", "Reservoir", "Wall"]
+__all__ = [
+    "MIRROR",
+    "Face",
+    "FarField",
+    "HeldPressure",
+    "MassFlow",
+    "Piston",
+    "Reservoir",
+    "Vessel",
+    "Wall",
+]

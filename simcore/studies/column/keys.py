@@ -42,7 +42,9 @@ class Keys(keys.Keys):
     )
     bins: Count = Field(60, ge=8, le=limits.FIELD_CELLS, description="Slabs, from floor to lid.")
 
-    traits = keys.Keys.traits._replace(refused=_REFUSED, real_gases=False, gas_keys=("width",))
+    traits = keys.Keys.traits._replace(
+        refused=_REFUSED, real_gases=False, axisymmetric=False, gas_keys=("width",)
+    )
 
     @property
     def may_oversample(self) -> bool:

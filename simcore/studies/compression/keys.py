@@ -40,7 +40,7 @@ class Keys(keys.Keys):
     frames: Count = fields.frames(21)
     film_frames: Whole = fields.film_frames(0)
 
-    traits = keys.Keys.traits._replace(refused=_REFUSED, real_gases=False)
+    traits = keys.Keys.traits._replace(refused=_REFUSED, real_gases=False, axisymmetric=False)
 
     def final_box(self, scales: Scales) -> tuple[float, ...]:
         return scales.box[0] / self.compression, *scales.box[1:]

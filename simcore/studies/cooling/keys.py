@@ -38,7 +38,7 @@ class Keys(keys.Keys):
     )
     film_frames: Whole = fields.film_frames(0)
 
-    traits = keys.Keys.traits._replace(refused=_REFUSED, real_gases=False)
+    traits = keys.Keys.traits._replace(refused=_REFUSED, real_gases=False, axisymmetric=False)
 
     def normalise(self) -> None:
         if self.restitution >= 1:

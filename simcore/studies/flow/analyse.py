@@ -13,7 +13,9 @@ from simcore.measure.statistics import Estimate, estimate
 from simcore.measure.wording import about, amount_in, few, guard_warning, measured_in
 from simcore.model.bodies.reference import CHORD, free_stream
 from simcore.model.geometry import AXES, FACES
+from simcore.studies.flow.blockage import blockage_warnings
 from simcore.studies.flow.bodies import bodies_in
+from simcore.studies.flow.conductance import held_flow_warnings, passage_columns, passage_in_words
 from simcore.studies.flow.keys import Keys
 from simcore.studies.flow.moments import moment_coefficients, moment_in_words
 from simcore.theory.molecules import mean_mass
@@ -24,7 +26,7 @@ _MOST_SAID = 3  # sentences about one point
 # What the gas stores of each kind of load. A force has only its own component.
 _STORES = {
     "heat_": ("energy",),
-    "mass_flow_": ("mass",),
+    "mass_flow": ("mass",),
     "drag_": AXES,
     "lift_": AXES,
     "thrust": AXES,
@@ -46,7 +48,11 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         found = resolution.resolution_of_zones(run) | found
     elif not run.scales.sized:
         found = resolution.resolution(run, run["fields"].query("species == ''")) | found
-    return _coefficients(run, loads, means) | means | with_errors(**loads) | found
+    results = _coefficients(run, loads, means) | means | with_errors(**loads)
+    warnings = [found.get("warning"), *held_flow_warnings(run, results)]
+    warnings += blockage_warnings(run.setup, run.scales, results)
+    found |= {"warning": text} if (text := " ".join(filter(None, warnings))) else {}
+    return results | passage_columns(run, results) | found
 
 
 def _load(run: RunTables[Keys], name: str, columns: list[str]) -> Estimate:
@@ -108,6 +114,7 @@ def answer(study: StudyTables) -> list[str]:
             *(_drag(row, name) for name in bodies),
             *([_pressure(row)] if pd.notna(row.get("gas_pressure")) and not bodies else []),
             *([] if bodies else _flows(row, _named(study, "mass_flow_"))),
+            *passage_in_words(row),
             *([] if pd.notna(row.get("simulated_particles")) else [_gas(row)]),
             *(_loads(row, name, name in bodies) for name in surfaces),
         ]
@@ -171,8 +178,15 @@ def _flows(row: dict[str, Any], faces: list[str]) -> list[str]:
         for face in faces
         if _clear(row, name := f"mass_flow_{face}")
     ]
-    thrust = f" The thrust is {measured_in(row, 'thrust')}." if _clear(row, "thrust") else ""
-    return [f"Mass flows {', and '.join(parts)}.{thrust}"] * bool(parts)
+    text = f"Mass flows {', and '.join(parts)}."
+    for face in (face for face in FACES if _clear(row, f"pressure_{face}")):
+        text += f" The pressure at {face} is {measured_in(row, f'pressure_{face}')}."
+    if _clear(row, "thrust"):
+        text += f" The thrust is {measured_in(row, 'thrust')}"
+        if _clear(row, "specific_impulse"):
+            text += f", at a specific impulse of {measured_in(row, 'specific_impulse')}"
+        text += "."
+    return [text] * bool(parts)
 
 
 def _loads(row: dict[str, Any], name: str, has_drag: bool) -> str:

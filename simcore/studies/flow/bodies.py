@@ -57,14 +57,16 @@ def _body(around: Surroundings, copies: list[str]) -> Body:
     velocity, shapes = around.stream, around.setup.obstacles
     speed, level = math.hypot(*velocity), math.hypot(*velocity[:2])
     left = [-velocity[1] / level, velocity[0] / level, 0.0] if level else [0.0, 1.0, 0.0]
+    if revolved := around.setup.geometry.axisymmetric:
+        left = [0.0] * 3
     drag, lift, areas, mirrored = {}, {}, [], False
     uncut = None  # the area that all copies share which reach no face
     for name in copies:
-        cut = [axis for axis, _ in around.mirrors(shapes[name])]
+        cut = [] if revolved else [axis for axis, _ in around.mirrors(shapes[name])]
         drag[name] = [2 ** len(cut) * part / speed for part in velocity]
         lift[name] = [2 ** len(cut) * left[k] * (k not in cut) for k in range(len(velocity))]
         mirrored |= bool(cut)
-        if around.faces_reached(shapes[name]):
+        if revolved or around.faces_reached(shapes[name]):
             areas.append(around.reference_area(shapes[name]))
         else:
             areas.append(uncut := uncut or around.reference_area(shapes[name]))

@@ -14,12 +14,14 @@ from simcore.config.columns import Column, require_distinct, shared_columns
 from simcore.config.kind import OutputSize
 from simcore.config.messages import nearest
 from simcore.config.steady import STEADY_REVISIONS, STEP_SECONDS, SteadyPoint
-from simcore.engines.dsmc.spec import residence_time
+from simcore.config.subsonic import subsonic_revision
+from simcore.engines.dsmc.spec import CELL_IN_PATHS, FEWEST_PER_CELL, residence_time
 from simcore.errors import InputError
 from simcore.initial.start import Start
 from simcore.measure.criteria import BLOCKS, Criteria
 from simcore.model import values
 from simcore.model.bodies.shape import original
+from simcore.model.faces import MassFlow
 from simcore.model.geometry import AXES
 from simcore.model.magnitudes import significant, three_digits
 from simcore.model.revisions import Revision
@@ -28,6 +30,7 @@ from simcore.model.values import Count, Derived, NonNegative, Positive, derived
 from simcore.studies.flow.bodies import bodies_in, exhaust_direction, in_fast_stream, stream_speed
 from simcore.studies.flow.moments import moment_columns
 from simcore.studies.flow.refined_size import RefinedSize, choose_refinement, refined_size
+from simcore.studies.flow.through_flow import USUAL_ERROR, gas_volume, sampling_time, through_flow
 from simcore.theory.scales import Scales
 
 # By default, for so many axes that vary: the fewest cells, and the most for a large gas.
@@ -37,6 +40,8 @@ _POSITIONS = 1_000_000  # sampled in all
 _SAMPLE_SECONDS = 2e-7  # per particle
 _STEPS_PER_SAMPLE = 4
 _REFINED_COST = 3  # of a particle's step, which has more collisions and crosses zones
+_USUAL_SCALE = 2  # of the step in the densest zones
+_MOST_PILOTS = 16  # in the default `max_duration` of a slow flow
 _TRANSITS = 20  # of the box, at least, in DSMC's default duration
 _RESIDENCES = 20  # likewise, of a particle between outgassing and pumping
 _LOADS = ("drag", "lift", "drag_coefficient", "lift_coefficient")
@@ -91,8 +96,9 @@ class Keys(SteadyPoint):
 
     traits = SteadyPoint.traits._replace(
         real_gases=True,
+        axisymmetric=True,
         listed_if_set=("reference_area", "reference_length", "refinement"),
-        revisions=(*STEADY_REVISIONS, _FLOW_AS_HEAT),
+        revisions=(*STEADY_REVISIONS, _FLOW_AS_HEAT, subsonic_revision(6)),
     )
 
     _replaced: str = ""  # the key of a density that the steady one has replaced
@@ -122,6 +128,11 @@ class Keys(SteadyPoint):
         yield from super().remarks(start, settled)
         if self._replaced:
             yield f"`{self._replaced}` has no effect: outgassing and pumping set the density."
+        if settled.target_error and not self.target_error:
+            yield f"The run lasts until `{settled.target}` has an error of {USUAL_ERROR:.0%}."
+        setup = self.setup(start.scales)
+        if setup.gravity and setup.has_through_flow and setup.feeds:
+            yield "Under gravity no vessel is simulated, so pressure is lost across each reservoir."
         if self.refinement:
             count = significant(self.expected_particles(start.scales), 1)
             yield f"The grid will refine itself, to roughly {count:,.0f} simulated particles."
@@ -206,7 +217,10 @@ class Keys(SteadyPoint):
     def _target(self, scales: Scales) -> str:
         setup = self.setup(scales)
         drags = (f"drag_{name}" for name in bodies_in(setup, scales))
-        flows = (f"mass_flow_{face}" for face in setup.reservoirs if not _is_even(setup))
+        flows = [f"pressure_{face}" for face in MassFlow.among(setup.walls)]
+        flows += ["mass_flow"] * bool(through_flow(setup, scales))
+        if setup.has_through_flow or stream_speed(setup):
+            flows += [f"mass_flow_{face}" for face in setup.reservoirs]
         pumped = [f"mass_flow_{original(name)}" for name in setup.exchanging_surfaces][:1]
         if setup.outgasses and not setup.feeds:  # the mass flows are then known beforehand
             return self.target or "gas_pressure"
@@ -297,9 +311,41 @@ class Keys(SteadyPoint):
     def derive(self, scales: Scales) -> dict[str, Any]:
         own = {"sample_time": self._sample_time(scales), "target": self._target(scales)}
         found: dict[str, Any] = super().derive(scales) | own | self._resolution(scales)
+        if not (self.duration or self.target_error or self.target):
+            found |= self._until_usual_error(scales, found["duration"])
         if self.refinement and found["duration"] < (least := BLOCKS * found["time_step"]):
             raise InputError("duration", f"must be {1.01 * least:.3g} or more on a refined grid")
         return found
+
+    def _until_usual_error(self, scales: Scales, usual: float) -> dict[str, float]:
+        """The keys that make a slow flow last until its main result has the usual error."""
+        setup = self.setup(scales)
+        if not (setup.feeds and (needed := sampling_time(setup, scales, self._weight(scales)))):
+            return {}
+        # A run with a `target_error` lasts for at least two pilots.
+        pilot = three_digits(
+            max(needed / self.replicates, min(usual, self.shortest_time(scales))) / 2
+        )
+        pilot = min(pilot, self.max_duration or pilot)
+        longest = self.max_duration or _MOST_PILOTS * pilot
+        return {"target_error": USUAL_ERROR, "duration": pilot, "max_duration": longest}
+
+    def _weight(self, scales: Scales) -> float:
+        """About the weight at the `time_step` where an open flow is densest."""
+        if not self.refinement:
+            return scales.weight
+        setup = self.setup(scales)
+        density, volume = max(it.number_density for it in setup.feeds), gas_volume(setup, scales)
+        width = CELL_IN_PATHS * scales.free_path(density) / self.refinement
+        cell = scales.volume * math.prod(width / scales.box[axis] for axis in setup.varying_axes)
+        each = min(volume / self.expected_particles(scales), cell / FEWEST_PER_CELL)
+        return density * each / _USUAL_SCALE
+
+    def unextended(self) -> Self:
+        pilots = 2 if self.target_error else 1
+        return self.model_copy(
+            update={"max_duration": min(pilots * self.duration, self.max_duration)}
+        )
 
     def output(self, scales: Scales, settled: Self) -> OutputSize:
         rows = math.prod(self.grid(scales)) * (1 + len(self.species or ()))
@@ -317,6 +363,10 @@ def _require_steady(setup: Setup) -> None:
     if setup.exchanges_particles:
         if not (setup.feeds or setup.outgasses):
             refuse("walls", "the gas escapes, and no face feeds the box")
+        held = [it.mass_flow for it in MassFlow.among(setup.walls).values()]
+        sealed = len(held) == len(setup.reservoirs) and not setup.exchanging_surfaces
+        if sealed and abs(sum(held)) > 1e-9 * max(map(abs, held)):
+            refuse("walls", "the flows through the faces do not add up to 0")
         return
     for axis, piston in setup.pistons.items():
         key = f"walls.{AXES[axis]}_high.piston"
@@ -334,12 +384,6 @@ def _require_steady(setup: Setup) -> None:
         refuse(key, "the gas cools for ever, and no surface with a `temperature` warms it")
 
 
-def _is_even(setup: Setup) -> bool:
-    """Whether one gas at rest lies beyond all the open faces, so that none need flow."""
-    gases = {(it.number_density, it.temperature) for it in setup.reservoirs.values()}
-    return len(gases) == 1 and not stream_speed(setup)
-
-
 def _largest(vector: Sequence[float]) -> int:
     return max(range(len(vector)), key=lambda axis: abs(vector[axis]))
 
@@ -351,6 +395,9 @@ def _results(start: Start, setup: Setup) -> Iterator[Column]:
     for axis, free in zip(AXES, setup.free_axes, strict=False):
         yield f"{'velocity' if free else 'centre'}_{axis}", "kind"
     yield from shared_columns(start, setup)
+    yield from ((f"pressure_{face}", "walls") for face in MassFlow.among(setup.walls))
+    if through_flow(setup, start.scales):
+        yield "mass_flow", "walls"
     if exhaust_direction(setup):
         yield "thrust", "walls"
     for name in bodies_in(setup, start.scales):

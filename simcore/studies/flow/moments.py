@@ -18,7 +18,7 @@ from simcore.theory.scales import Scales
 
 def moment_axes(point: Experiment, setup: Setup) -> str:
     """The axes about which there may be a moment. There is none in equilibrium."""
-    if not setup.driven or getattr(point, "axisymmetric", False):
+    if not setup.driven or point.axisymmetric:
         return ""
     return "xyz" if setup.geometry.axes == 3 else "z"
 

@@ -14,7 +14,7 @@ from simcore.plotting.convergence import convergence
 from simcore.plotting.films import Film
 from simcore.plotting.fonts import plain
 from simcore.plotting.pictures import MOST_PICTURED, pictures
-from simcore.plotting.sweeps import against_sweep
+from simcore.plotting.sweeps import against_sweep, top_legend
 from simcore.plotting.theme import (
     STYLES,
     THEORY,
@@ -22,8 +22,10 @@ from simcore.plotting.theme import (
     each_series,
     key,
     legend_below,
+    log_x_if_wide,
     numbered,
     panels,
+    points,
 )
 from simcore.studies.flow.body_figures import body_figures
 from simcore.studies.flow.grid_figure import grid_figure
@@ -38,6 +40,10 @@ def draw(study: StudyTables) -> Iterator[tuple[str, Figure | Film]]:
     if swept := [key for key in study.swept if key not in refined(study)]:
         yield "results", against_sweep(study, _main_results(study), swept)
     yield from body_figures(study)
+    if "rarefaction" in study.summary and study.summary["rarefaction"].nunique() > 1:
+        yield "flow_rate", _flow_rate(study, swept)
+    if (axial := study.summary["run"].map(lambda run: study.has_raw(run, "axis"))).any():
+        yield "axis", _axis(study.only(axial))
     varying = study.summary["run"].map(lambda run: _varying(study.raw(run, "fields")))
     for index, axis in enumerate(varying[varying.str.len() == 1].unique()):
         yield numbered("profiles", index), _profiles(study.only(varying == axis), axis)
@@ -59,6 +65,42 @@ def _main_results(study: StudyTables) -> list[str]:
     drags = [name for name in study.measured if name.startswith("drag_coefficient_")][:1]
     lifts = [f"lift{name[4:]}" for name in drags if study.summary[f"lift{name[4:]}"].any()]
     return drags + lifts or list(study.summary["target"].unique())
+
+
+def _flow_rate(study: StudyTables, swept: list[str]) -> Figure:
+    """W against the rarefaction parameter. The swept keys that change that share a curve."""
+    summary, (figure, (panel,)) = study.summary.dropna(subset="rarefaction"), panels()
+    fixed = summary.assign(rarefaction=summary["rarefaction"].map("{:.3g}".format))
+    along = [
+        key
+        for key in swept
+        if any(rows["rarefaction"].nunique() > 1 for _, rows in study.groups(fixed, [key]))
+    ]
+    for series in each_series(study, summary.sort_values("rarefaction"), figure, along or swept):
+        flow, error = series.estimate("reduced_flow_rate")
+        points(panel, series, series.rows["rarefaction"], flow, error, linestyle="-", linewidth=0.7)
+    log_x_if_wide(panel, summary["rarefaction"])
+    panel.set(xlabel="rarefaction parameter δ", ylabel="reduced flow rate W")
+    top_legend({"W": panel})
+    return figure
+
+
+def _axis(study: StudyTables) -> Figure:
+    figure, axes = panels(columns=2, rows=2, height=6.2, sharex=True)
+    table = well_sampled(study.with_sweep("axis"))
+    along = "x" if "velocity_x" in table else "y"
+    names = ["density", f"velocity_{along}", "temperature", "pressure"]
+    for series in each_series(study, table, figure):
+        for panel, name in zip(axes, names, strict=True):
+            band(panel, series, series.rows[along], *series.estimate(name))
+    for panel, name in zip(axes, names, strict=True):
+        panel.set(ylabel=study.label(name, name.replace("_", " along ")))
+        panel.set(xlabel=study.label(along) * (panel in axes[2:]))
+        if name in ("density", "pressure") and table[name].max() > 30 * table[name].min() > 0:
+            panel.set_yscale("log")
+    if study.swept:
+        legend_below(figure, axes[0])
+    return figure
 
 
 def _surfaces(study: StudyTables) -> Figure:

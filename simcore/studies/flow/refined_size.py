@@ -9,7 +9,9 @@ from simcore.config.amount import THREADS, choose_amount
 from simcore.config.experiment import Experiment
 from simcore.engines.dsmc import spec
 from simcore.errors import InputError
+from simcore.model.faces import Vessel
 from simcore.model.geometry import FACES
+from simcore.model.passage import open_area, open_bounds
 from simcore.model.setup import Setup
 from simcore.studies.flow.bodies import in_fast_stream
 from simcore.theory.scales import Scales
@@ -23,6 +25,8 @@ _UNIFORM_KEYS = (
     "cell_size", "time_step", "weight", "particles", "oversampling", "cell_axes", "subcells",
     "file",
 )  # fmt: skip
+# Particles per volume, over those of a planar gas that resolves its free path.
+_VESSEL_FILLING, _RING_FILLING = 0.4, 1.5
 _STEPS_PER_PATH, _FEWEST_STEPS, _MOST_STEPS = 40, 2000, 12_000
 
 
@@ -46,7 +50,10 @@ def choose_refinement(point: Experiment, asked: float | None) -> float | None:
     if point.box and "weight" in trial.model_fields_set:  # a density leaves the particles open
         scales = trial.start_without_obstacles().scales
         setup = point.setup(scales)
-        if not asked and point.spec.particles_for(point, scales, setup) <= REFINED_FROM:
+        needs_zones = point.axisymmetric or Vessel.among(setup.walls)
+        if not (
+            asked or needs_zones or point.spec.particles_for(point, scales, setup) > REFINED_FROM
+        ):
             return None
         filled = spec.flow_scales(point, scales, setup).particles / scales.particles
         point.particles, asked = math.ceil(spec.FEWEST / filled), asked or 1.0
@@ -57,7 +64,7 @@ def choose_refinement(point: Experiment, asked: float | None) -> float | None:
 
 def _why_uniform(point: Experiment, written: Collection[str]) -> str:
     """The reason that the point cannot have a refined grid, if there is one."""
-    is_open = point.open_faces() or any(it.reservoir for it in point.given_walls().values())
+    is_open = point.open_faces() or any(it.is_open for it in point.given_walls().values())
     if point.engine != "dsmc" or not (is_open or point.exchanging_key):
         return "only a flow on `dsmc` through an open face, or onto a pump, can be refined"
     if key := next((it for it in _UNIFORM_KEYS if it in written and getattr(point, it)), None):
@@ -78,6 +85,11 @@ def refined_size(point: Experiment, scales: Scales, setup: Setup, refinement: fl
     elif setup.obstacles and len(setup.feeds) < len(setup.reservoirs):  # as in a nozzle
         inlet = _inlet_area(scales, setup) / path ** (len(axes) - 1)
         volume = min(volume, 2 * inlet ** (len(axes) / (len(axes) - 1)))
+    densest = max((it.number_density for it in setup.feeds), default=0.0)
+    for face, vessel in Vessel.among(setup.walls).items():
+        own = _vessel_volume(scales, setup, face, vessel.depth) / path ** len(axes)
+        volume += _VESSEL_FILLING * own * vessel.number_density / densest
+    volume *= _RING_FILLING if scales.axisymmetric else 1.0
     wanted = spec.FEWEST_PER_CELL * volume / spec.CELL_IN_PATHS ** len(axes)
     particles = max(
         min(wanted, max(spec.MOST_REFINED, wanted / spec.WIDEST_REFINED[len(axes)] ** len(axes))),
@@ -101,15 +113,23 @@ def require_affordable(particles: float, refinement: float, axes: int) -> None:
 
 
 def _inlet_area(scales: Scales, setup: Setup) -> float:
-    """About the area of the faces that feed the box, less what obstacles cover."""
-    import numpy as np
-
-    from simcore.model.bodies.primitives import blockers
-
-    area, box = 0.0, np.array(scales.box)
-    for axis, side in (FACES[face] for face, it in setup.reservoirs.items() if it.number_density):
-        places = np.random.default_rng(0).random((4000, len(box))) * box
-        places[:, axis] = box[axis] * (1 - 1e-6 if side else 1e-6)
-        share = np.mean(blockers(setup.obstacles.values(), box, scales.periodic, places, 0) < 0)
-        area += float(share * box[setup.varying_axes].prod() / box[axis])
+    """The area of the faces that feed the box and no obstacle covers, along the axes that vary."""
+    box, area = scales.box, 0.0
+    for face in (face for face, it in setup.reservoirs.items() if it.number_density):
+        low, high = open_bounds(setup, box, face)
+        depth = math.prod(side for axis, side in enumerate(box) if axis not in setup.varying_axes)
+        area += (
+            open_area(setup, box, face)
+            / depth
+            / setup.geometry.ring_factor((low[1] + high[1]) / 2, box)
+        )
     return area
+
+
+def _vessel_volume(scales: Scales, setup: Setup, face: str, depth: float) -> float:
+    """The volume of the vessel at a `face`, along the axes that vary."""
+    (low, high), volume = open_bounds(setup, scales.box, face), depth
+    for axis in (axis for axis in setup.varying_axes if axis != FACES[face][0]):
+        sides = [it for it in FACES if FACES[it][0] == axis and not setup.is_symmetry_plane(it)]
+        volume *= high[axis] - low[axis] + depth * len(sides)
+    return volume

@@ -53,8 +53,9 @@ def _start_coarse(job: Job[Keys], sim: Any) -> None:
     scales, fastest = job.scales, sim.state.speeds.mean()
     crossing = max(scales.sides) / 30 / fastest / sim.time_step
     scale = three_digits(np.clip(crossing, 1, _LONGEST_FIRST_STEP))
-    grid = refinement.first_grid(job.setup, np.array(scales.box), scales.particles, scale)
-    sim.regrid(grid, sim.weight / scale, _BY_ZONE)
+    box = np.array(scales.box)
+    first = refinement.first_grid(job.setup, box, scales.particles, sim.weight, scale)
+    sim.regrid(first.grid, first.weight, _BY_ZONE)
 
 
 def _refine(sim: Any, fineness: float, last: float) -> None:
@@ -78,11 +79,11 @@ def _zones_and_restart(sim: Any, sampling: Sampling) -> Values:
         "cell_size": grid.cell_widths[:, tree.divided].max(axis=1),
         "time_step": sim.time_step * grid.scales,
         "weight": weights,
-        "particles_per_cell": gas.density * grid.cell_widths.prod(axis=1) / weights,
+        "particles_per_cell": gas.density * grid.cell_volumes / weights,
         "density": gas.density,
         "collision_rate": gas.collision_rate,
         "mean_free_path": np.where(gas.collision_rate > 0, gas.free_path, np.nan),
         "partner_distance": gas.partner_distance,
-        "inviscid": refinement.coarsening(grid, gas) > 1,
+        "inviscid": (refinement.coarsening(grid, gas) > 1) | (grid.region_of_zone > 0),
     }
     return {name: values[grid.open_volumes > 0] for name, values in columns.items()}

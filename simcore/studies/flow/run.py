@@ -18,13 +18,17 @@ from simcore.measure.loads import gas_pressure, received
 from simcore.measure.steady import Series, measure, sample
 from simcore.measure.temperature import gas_temperatures, temperature_columns
 from simcore.model.bodies import patches
+from simcore.model.faces import MassFlow
 from simcore.model.geometry import AXES, FACES
 from simcore.model.magnitudes import significant
+from simcore.model.passage import open_area
 from simcore.model.state import Floats, State
+from simcore.studies.flow.axis import write_axis
 from simcore.studies.flow.bodies import bodies_in, exhaust_direction
 from simcore.studies.flow.keys import Keys
 from simcore.studies.flow.moments import moment_reader
 from simcore.studies.flow.refining import settle
+from simcore.studies.flow.through_flow import through_flow
 from simcore.studies.flow.triangle_loads import TriangleAccumulator, write_triangle_loads
 
 _STEPS_PER_READING = 50  # of DSMC's whole state, which costs as much as several
@@ -49,6 +53,8 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
     latest: dict[Engine, Values] = {}  # of the totals
     bodies, moments = bodies_in(job.setup, scales), moment_reader(point, job.setup, scales)
     triangles: dict[Engine, TriangleAccumulator] = {}
+    through = through_flow(job.setup, scales)
+    held = {it: open_area(job.setup, scales.box, it) for it in MassFlow.among(job.setup.walls)}
 
     def totals(sim: Engine) -> Values:
         state = sim.state
@@ -61,9 +67,15 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
             outlets = (face for face, it in job.setup.reservoirs.items() if not it.number_density)
             carried = np.sum([sim.wall_momentum[FACES[face]] for face in outlets], axis=0)
             loads["thrust"] = exhaust[1] * carried[exhaust[0]]
+        if through:
+            loads["mass_flow"] = sum(loads[f"mass_flow_{face}"] for face in through.outlets)
+        for face, area in held.items():
+            axis, side = FACES[face]
+            loads[f"pressure_{face}"] = (2 * side - 1) * sim.wall_momentum[axis, side, axis] / area
         counts = {"collision_rate": 2 * sim.collisions, "guarded_rate": 2 * sim.guarded}
         losses = {"dissipation": account["dissipated"]} if job.setup.inelastic else {}
-        return loads | moments(sim) | counts | losses | _stored(job, state)
+        present = {"simulated_particles": float(len(state))} if point.refinement else {}
+        return loads | moments(sim) | counts | losses | present | _stored(job, state)
 
     def observe(sim: Engine, duration: Fraction) -> Values:
         if sim not in accumulators:
@@ -78,9 +90,10 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
         wait = float(duration) / max(round(duration / spacing), 1)
 
         def read(sim: Engine) -> Values:
-            accumulators[sim].add(state := sim.state, wait)
             if point.refinement:  # the particles of a state then differ in weight
-                return accumulators[sim].block_means() | {"simulated_particles": float(len(state))}
+                accumulators[sim].add_own_sums()
+                return accumulators[sim].block_means()
+            accumulators[sim].add(state := sim.state, wait)
             return _means(job, sim, state)
 
         job.step(accumulators[sim].begin_block)
@@ -93,6 +106,11 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
             means |= gas_pressure(job, count, means["gas_temperature"])
         before, latest[sim] = latest[sim], job.step(totals, sim)
         rates = {name: (latest[sim][name] - before[name]) / float(duration) for name in before}
+        if point.refinement:
+            means["simulated_particles"] = latest[sim]["simulated_particles"]
+        for face, area in held.items():
+            stress, flux = rates[f"pressure_{face}"], rates[f"mass_flow_{face}"] / area
+            rates[f"pressure_{face}"] = _static_pressure(job, face, stress, flux)
         for name in ("collision_rate", "guarded_rate"):
             rates[name] /= means.get("simulated_particles", scales.particles) or np.nan
         return rates | means if point.refinement else means | rates
@@ -108,6 +126,8 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
     discarded = round((job.results["discarded_time"] - point.relax) / point.duration * BLOCKS)
     batches = Batches(grid, [job.step(each.batches, discarded) for each in accumulators.values()])
     _write_fields(job, batches)
+    if len(job.setup.varying_axes) == 2 and (scales.axisymmetric or through):
+        write_axis(job, batches, through)
     if job.setup.driven:
         names = temperature_columns(grid.names)
         job.write("temperatures", **dict(zip(names, batches.mean_temperatures(), strict=True)))
@@ -120,6 +140,12 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
         job.write("snapshots", time=end, **job.step(read_frame, next(iter(accumulators)), PICTURED))
     write_scenery(job)
     return SteadyFlow(steady, batches)
+
+
+def _static_pressure(job: Job[Keys], face: str, stress: float, mass_flux: float) -> float:
+    """The pressure p at a face, where the flux of momentum is `stress` = p + density * speed^2."""
+    per_density = job.setup.reservoirs[face].temperature / job.scales.mass
+    return float(stress + np.sqrt(max(stress**2 - 4 * mass_flux**2 * per_density, 0.0))) / 2
 
 
 def _sampling(job: Job[Keys], grid: FieldGrid) -> tuple[float, dict[str, Any]]:

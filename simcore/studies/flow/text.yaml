@@ -13,11 +13,15 @@ captions:
   profiles: >-
     The mean fields along the axis that varies, within one standard error. The density is that of
     the particles' centres, which hard particles keep a radius from the walls.
+  flow_rate: >-
+    The mass flow over that which would effuse through the narrowest cross-section into a vacuum,
+    against the inlet's rarefaction parameter. Both are defined in the manual's page on vacuum flows.
+  axis: The mean fields along the axis or the middle of the passage, within one standard error.
   maps: >-
     The mean fields. Streamlines are drawn where the flow differs from 0 by three errors. Where the
     gas varies along z too, this is the layer through the mesh or sphere, or else the middle one. Of a
     sweep, the first four points are shown.
-    Solid edges are walls, dashed ones periodic and dotted ones open.
+    Solid edges are walls, dashed ones periodic and dotted ones open. Dashes and dots are an axis.
   surfaces: >-
     The pressure, shear stress and heat flux on each surface,
     within one standard error. The distance runs clockwise round a

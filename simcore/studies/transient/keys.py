@@ -11,6 +11,7 @@ from simcore.config.columns import Column, require_distinct, shared_columns
 from simcore.config.kind import OutputSize, Traits
 from simcore.config.point import Point
 from simcore.config.pumping import balance_of
+from simcore.config.subsonic import subsonic_revision
 from simcore.errors import InputError
 from simcore.initial.regions import region_of
 from simcore.initial.start import Start
@@ -51,7 +52,12 @@ class Keys(Point):
         "`temperature_right`.",
     )
 
-    traits = Traits(real_gases=True, listed_if_set=("probes",), revisions=(_FLOW_AS_HEAT,))
+    traits = Traits(
+        real_gases=True,
+        axisymmetric=True,
+        listed_if_set=("probes",),
+        revisions=(_FLOW_AS_HEAT, subsonic_revision(3)),
+    )
 
     def normalise(self) -> None:
         self.probes = self.probes or None
