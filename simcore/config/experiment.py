@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from simcore import limits
+from simcore.config import conditions
 from simcore.config.engine import EngineKeys
 from simcore.config.gas import GasKeys
 from simcore.config.setup import SetupKeys
@@ -17,7 +18,8 @@ from simcore.model.features import Feature
 from simcore.model.geometry import ball_volume, mean_circumference
 from simcore.model.parts import StudyGas
 from simcore.model.setup import Setup
-from simcore.model.values import MOLECULE_KEYS, Axes, Sides
+from simcore.model.values import MOLECULE_KEYS, Axes, PairKeys, Sides, mode_values
+from simcore.theory.fitting import Range
 from simcore.theory.molecules import Molecule, require_reachable
 from simcore.theory.scales import Scales
 
@@ -97,20 +99,36 @@ class Experiment(SetupKeys, EngineKeys, GasKeys):
         """The arguments of the engine's constructor, beside the state and the set-up."""
         options = self.spec.arguments(self)
         options |= {key: self._by_species(key) for key in MOLECULE_KEYS if key in options}
-        if options.get("rotational_temperature"):
-            options["rotational_temperature"] *= self.boltzmann
+        for key in filter(options.get, ("rotational_temperature", "vibrational_temperature")):
+            options[key] *= self.boltzmann
+        if options.get("pairs"):
+            options["pairs"] = {
+                one: {other: self._pair_options(keys) for other, keys in partners.items()}
+                for one, partners in options["pairs"].items()
+            }
         return options
+
+    def _pair_options(self, pair: PairKeys) -> dict[str, float]:
+        given = pair.chosen()
+        if pair.reference_temperature:
+            given["reference_temperature"] *= self.boltzmann
+        elif pair.omega and not self.real and self._by_species("reference_temperature") is None:
+            given["reference_temperature"] = _UNIT_TEMPERATURE
+        return given
 
     def _by_species(self, key: str) -> Any:
         """One of `MOLECULE_KEYS` as DSMC takes it: one value if all share it, else a mapping."""
         unit = self.boltzmann if key == "reference_temperature" else 1
         soft = any((part.omega or self.omega) != 0.5 for part in self.all_species().values())
-        values = {}
+        values: dict[str, Any] = {}
         for name, part in self.all_species().items():
             value = getattr(self if getattr(part, key) is None else part, key)
             if key == "reference_temperature" and value is None and soft:
                 value = _UNIT_TEMPERATURE
-            values[name] = value and value * unit
+            if key == "vibrational_modes":
+                values[name] = tuple(self.boltzmann * it for it in mode_values(value))
+            else:
+                values[name] = value and value * unit
         if len(set(values.values())) == 1:
             return values.popitem()[1]
         if len(values) > (most := limits.NAMED_SPECIES):
@@ -123,15 +141,21 @@ class Experiment(SetupKeys, EngineKeys, GasKeys):
         total = sum(part.share for part in self.all_species().values())
         found, relaxing = [], set()
         for name, part in self.all_species().items():
-            omega, alpha, reference, freedom, collisions = (
+            omega, alpha, reference, freedom, collisions, *vibration = (
                 law[name] if isinstance(law, dict) else law for law in laws
             )
             size = part.mass or self.mass, part.radius or self.radius
             reference = reference or _UNIT_TEMPERATURE  # which has no effect on hard spheres
-            found.append(Molecule(part.share / total, *size, omega, alpha, reference, freedom))
+            own: Any = omega, alpha, reference, freedom, collisions, *vibration
+            found.append(Molecule(part.share / total, *size, *own))
             relaxing.add((omega, freedom, collisions))
         require_reachable(list(relaxing))
         return found
+
+    def temperature_range(self, scales: Scales | None = None) -> Range:
+        """The lowest and highest temperatures of the flow. A file's start needs the `scales`."""
+        from_file = scales and self.file and scales.temperature / self.boltzmann
+        return conditions.temperature_range(self, from_file or self.temperature)
 
     def packing_at(self, density: float) -> float:
         """The packing fraction of the real gas at this number density."""

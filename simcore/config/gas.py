@@ -13,6 +13,7 @@ from simcore.model.values import Axes, Count, Keys, Positive, Region, Sides, Spe
 from simcore.theory.substances import BOLTZMANN
 
 _DENSEST = 0.1  # the largest packing fraction of a substance
+SUBSTANCE_KEYS = ("scattering", "fit_range", "chemistry")  # they need a `substance`
 # The keys that go with a `file`, each with the name of its argument of `read_state`.
 _FILE_KEYS = {key: key for key in ("box", "radius", "mass", "periodic", "temperature")}
 _FILE_KEYS |= {"file": "path", "file_frame": "frame", "file_origin": "origin"}
@@ -31,9 +32,21 @@ class GasKeys(Keys):
     substance: str | None = Field(
         None,
         description="A real gas, such as `argon`, `N2` or `air`, or `custom`. It puts the study "
-        "in [SI units](../docs/real-gases.md), and by default on `dsmc` in 3 dimensions.",
+        "in [SI units](../docs/substances.md), and by default on `dsmc` in 3 dimensions.",
     )
-    scattering: Literal["vhs", "vss"] = Field("vhs", description="Variable hard or soft spheres.")
+    scattering: Literal["vhs", "vss"] | None = Field(
+        None,
+        description="A substance's variable hard or soft spheres. By default soft, unless `omega` "
+        "or `radius` is given.",
+    )
+    fit_range: values.TemperatureRange | None = Field(
+        None,
+        description="The temperatures to which a substance's molecule is fitted, as "
+        "`{low: 300, high: 2000}`. By default those of the flow.",
+    )
+    chemistry: Literal["frozen"] | None = Field(
+        None, description="Accept a flow in which a real gas would dissociate, without reactions."
+    )
     temperature: Positive = Field(1.0, description="An energy (k = 1); for a substance, in kelvin.")
     number_density: Positive | None = Field(
         None,
@@ -136,7 +149,7 @@ class GasKeys(Keys):
             self.file_frame = None
         if self.placement != "corner":
             self.corner_fraction = self.default("corner_fraction")
-        overruled = GasKeys.model_fields.keys() - {*_FILE_KEYS, "substance", "scattering"}
+        overruled = GasKeys.model_fields.keys() - {*_FILE_KEYS, "substance", *SUBSTANCE_KEYS}
         if self.file is not None and (clash := written & overruled):
             raise InputError(min(clash), "has no effect, since `file` gives the gas")
         for key in ("file_frame", "file_origin"):

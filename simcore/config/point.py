@@ -19,6 +19,7 @@ from simcore.model.setup import Setup
 from simcore.theory.scales import Scales
 
 ROTATION_KEYS = ("rotational_collisions", "rotational_temperature")
+VIBRATION_KEYS = ("vibrational_collisions", "vibrational_temperature")
 
 
 class Point(KindKeys, Experiment):
@@ -107,6 +108,8 @@ class Point(KindKeys, Experiment):
         unused = dict.fromkeys(lacking_options(self.engine), NO_ENGINE_HAS_IT)
         if not (self.spec.deterministic or any(it.rotational_freedom for it in self.molecules())):
             unused |= dict.fromkeys(ROTATION_KEYS, "no molecule rotates")
+        if not (self.spec.deterministic or any(it.vibrational_modes for it in self.molecules())):
+            unused |= dict.fromkeys(VIBRATION_KEYS, "no molecule vibrates")
         return unused | self.unused_gas_keys(start.own_columns)
 
     def remarks(self, start: Start, settled: Self) -> Iterator[str]:

@@ -11,10 +11,11 @@ from pydantic import BaseModel, ConfigDict, SerializeAsAny
 
 from simcore import limits
 from simcore.config.crowding import started_as_lasting_crystal
-from simcore.config.gas import GasKeys
-from simcore.config.point import ROTATION_KEYS, Point
+from simcore.config.gas import SUBSTANCE_KEYS, GasKeys
+from simcore.config.point import ROTATION_KEYS, VIBRATION_KEYS, Point
 from simcore.config.provenance import Provenance
 from simcore.config.setup import SetupKeys
+from simcore.config.validity import require_no_dissociation
 from simcore.engines import ENGINES
 from simcore.errors import InputError
 from simcore.initial.start import Start
@@ -35,9 +36,9 @@ _START_REVISIONS = [
     Revision(2, "a dense `uniform` start was a crystal", started_as_lasting_crystal)
 ]
 _LISTED_IF_SET = (
-    *SetupKeys.model_fields, "region", "polydispersity", "substance", "scattering", "stream",
+    *SetupKeys.model_fields, "region", "polydispersity", "substance", *SUBSTANCE_KEYS, "stream",
     "number_density", "initial_pressure", "rotational_freedom", *ROTATION_KEYS, "cell_axes",
-    "oversampling", "free_molecular",
+    "oversampling", "vibrational_modes", *VIBRATION_KEYS, "pairs", "free_molecular",
 )  # fmt: skip
 
 
@@ -155,6 +156,7 @@ def make_run(kind: KindIdentity, point: Point) -> Run:
         provenance=_provenance(kind, point, start, [*engines, *[_GROWER] * start.may_grow]),
     )
     settled = task.settled()
+    require_no_dissociation(settled, scales)
     output = point.output(scales, settled)
     written = 8 * output.numbers + output.exported
     writing = 3 * written / _BYTES_PER_SECOND

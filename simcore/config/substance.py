@@ -1,22 +1,22 @@
-"""The molecular keys and the SI units that follow from naming a `substance`."""
+"""The species and the SI units that follow from naming a `substance`."""
 
 import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from simcore.config.experiment import Experiment
+from simcore.config.gas import SUBSTANCE_KEYS
 from simcore.config.messages import nearest
+from simcore.config.molecules import FILLED_KEYS, check_pairs, fill_molecules, unmatched
 from simcore.engines import require_features
 from simcore.errors import InputError
 from simcore.model.faces.temperatures import profile_of
 from simcore.model.features import Feature
-from simcore.model.magnitudes import significant
 from simcore.model.values import MOLECULE_KEYS, Keys, Species
 from simcore.theory.scales import Scales
-from simcore.theory.substances import MIXTURES, REFERENCE_TEMPERATURE, SUBSTANCES
+from simcore.theory.substances import MIXTURES, SUBSTANCES
 
 CUSTOM = "custom"  # SI units, and the user's own molecule
-FILLED_KEYS = ("mass", "radius", *MOLECULE_KEYS)
 _REDUCED = 1e3  # a temperature further than this factor from 1 is not in reduced units
 _NAMES = {name: name for name in (*SUBSTANCES, *MIXTURES, CUSTOM)}
 _NAMES |= {each.formula.lower(): name for name, each in SUBSTANCES.items()}
@@ -25,6 +25,8 @@ _PLAUSIBLE = {
     "temperature": (1.0, 1e6, "kelvin"),
     "reference_temperature": (1.0, 1e6, "kelvin"),
     "rotational_temperature": (0.0, 1e6, "kelvin"),
+    "vibrational_temperature": (0.0, 1e6, "kelvin"),
+    "diameter": (1e-13, 1e-5, "metres"),
     "mass": (1e-31, 1e-12, "kilograms"),
     "radius": (1e-13, 1e-5, "metres"),
     "number_density": (1e5, 1e28, "molecules per cubic metre"),
@@ -42,6 +44,8 @@ def apply_substances(point: Experiment, real_gases: bool) -> None:
         "walls": opened,
         point.exchanging_key: point.exchanging_key,
         "rotational_freedom": point.rotational_freedom,
+        "vibrational_modes": point.vibrational_modes,
+        "pairs": point.pairs,
     }
     if (key := next(filter(asked.get, asked), None)) and not real_gases:
         reason = "this kind is of plain particles in a closed box: use `flow` or `transient`"
@@ -56,6 +60,7 @@ def apply_substances(point: Experiment, real_gases: bool) -> None:
     if key := point.exchanging_key:
         _require_exchange(point, key)
     _fill_molecule_keys(point)
+    check_pairs(point)
     if point.real:
         from_file = point.file and "temperature" not in point.model_fields_set
         _require_si(point, unchecked="temperature" if from_file else "")
@@ -77,24 +82,18 @@ def _fill_molecule_keys(point: Experiment) -> None:
     if not point.real:
         if "scattering" in point.model_fields_set:
             raise InputError("scattering", "needs a `substance`; without one, give `alpha`")
+        if key := next((key for key in SUBSTANCE_KEYS if getattr(point, key)), None):
+            raise InputError(key, "needs a `substance`")
         return
     if "dimensions" not in point.model_fields_set:
         point.dimensions = 3
     if point.dimensions != 3:
         raise InputError("dimensions", "a substance has 3. A `box` without `z` is a planar flow")
     written = {key: getattr(point, key) for key in FILLED_KEYS if key in point.model_fields_set}
-    if point.species is None and point.substance not in MIXTURES:
-        for key, value in _molecule(point, point.substance, written, "").items():
-            setattr(point, key, value)
-        return
-    if point.file:
+    mixture = point.species is not None or point.substance in MIXTURES
+    if mixture and point.file:
         raise InputError("substance", "a `file` takes one pure substance, and no mixture")
-    species = {}
-    for name, part in _pure_species(point):
-        own = {key: value for key in FILLED_KEYS if (value := getattr(part, key)) is not None}
-        values = _molecule(point, part.substance, written | own, f"species.{name}.")
-        species[name] = part.model_copy(update=values)
-    point.species = species
+    fill_molecules(point, written, dict(_pure_species(point)) if mixture else None)
 
 
 def _substance_name(name: str, key: str) -> str:
@@ -117,47 +116,11 @@ def _pure_species(point: Experiment) -> Iterator[tuple[str, Species]]:
             yield label, part.model_copy(update={"substance": each, "share": part.share * share})
 
 
-def _molecule(
-    point: Experiment, name: str | None, written: dict[str, Any], path: str
-) -> dict[str, Any]:
-    if name not in SUBSTANCES:
-        if missing := [key for key in ("mass", "radius") if key not in written]:
-            raise InputError(path + missing[0], "is missing, and no named `substance` gives it")
-        return {"reference_temperature": REFERENCE_TEMPERATURE} | written
-    table = SUBSTANCES[name]
-    alpha = written.get("alpha", table.alpha if point.scattering == "vss" else 1.0)
-    omega = written.get("omega", table.omega)
-    reference = written.get("reference_temperature") or REFERENCE_TEMPERATURE
-    radius, matched = table.radius(alpha), written.get("reference_temperature")
-    if "radius" not in written and (omega, reference) != (table.omega, REFERENCE_TEMPERATURE):
-        if matched is None:
-            if point.file and "temperature" not in point.model_fields_set:
-                raise InputError(path + "reference_temperature", _unmatched(name, "a `file`"))
-            matched, point._matched_substance = point.temperature, name
-        radius = significant(table.matching_radius(omega, alpha, reference, matched), 9)
-    return {
-        "mass": table.mass,
-        "radius": radius,
-        "omega": omega,
-        "alpha": alpha,
-        "rotational_freedom": table.rotational_freedom,
-        **written,
-        "reference_temperature": reference,
-    }
-
-
-def _unmatched(name: str, cause: str) -> str:
-    return (
-        f"is needed with `omega` and {cause}. With another `omega`, {name} has its measured "
-        f"viscosity at one temperature only: give that one, in kelvin"
-    )
-
-
 def require_one_molecule(points: Iterable[Experiment]) -> None:
     """Refuse a sweep over `temperature` in which the molecule would follow the temperature."""
     matched = {it.temperature: it._matched_substance for it in points if it._matched_substance}
     if len(matched) > 1:
-        reason = _unmatched(matched.popitem()[1], "a sweep over `temperature`")
+        reason = unmatched(matched.popitem()[1], "a sweep over `temperature`")
         raise InputError("reference_temperature", reason)
 
 

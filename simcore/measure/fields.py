@@ -17,6 +17,7 @@ from simcore.engines.kernels.moments import (
     SPIN,
     SPIN_FLUX,
     STRESS,
+    VIBRATION,
     VIRIAL,
     Bins,
     Particles,
@@ -24,21 +25,24 @@ from simcore.engines.kernels.moments import (
 )
 from simcore.measure.journal import Values
 from simcore.measure.temperature import temperature_columns
+from simcore.measure.vibration import energy_and_capacity, vibrational_temperature
 from simcore.model.geometry import AXES, ball_volume
 from simcore.model.profiles import change_per_cell
 from simcore.model.setup import Setup
 from simcore.model.state import Floats, State, species_numbers
+from simcore.theory.molecules import Molecule
 from simcore.theory.scales import Scales
 
-# After the moments: the collisions per unit time, and the sum of their partners' distances.
-COLLISION_COUNT, SEPARATION_SUM = MOMENTS, MOMENTS + 1
+# After the moments: the collisions per unit time, and the sum of their partners' distances; and, in
+# a gas that vibrates, that energy.
+COLLISION_COUNT, SEPARATION_SUM, VIBRATION_SUM = range(MOMENTS, MOMENTS + 3)
 
 
 class FieldGrid:
     """The sampling grid of the fields, which stretches with the box.
 
-    `freedoms` are those of the rotation of each species, or one for all. The sums may be `sampled`
-    in finer cells, which divide the `bins`.
+    `gas` has the molecule of each species, or one for all. The sums may be `sampled` in finer
+    cells, which divide the `bins`.
     """
 
     def __init__(
@@ -47,13 +51,16 @@ class FieldGrid:
         names: Sequence[str],
         scales: Scales,
         setup: Setup,
-        freedoms: Sequence[int] = (0,),
+        gas: Sequence[Molecule] = (),
         sampled: Sequence[int] | None = None,
     ) -> None:
         self.bins, self.names, self.scales, self._setup = tuple(bins), names, scales, setup
         self.sampled = tuple(sampled or bins)
-        self.shape = SEPARATION_SUM + 1, max(len(names), 1), math.prod(self.sampled)
-        self._freedoms = np.array(freedoms[: self.shape[1]], float)[:, None]
+        gas = gas[: max(len(names), 1)]
+        self._freedoms = np.array([it.rotational_freedom for it in gas] or [0], float)[:, None]
+        self._modes = [each.vibrational_modes for each in gas]
+        self.vibrates = any(self._modes)
+        self.shape = VIBRATION_SUM + self.vibrates, max(len(names), 1), math.prod(self.sampled)
 
     @cached_property
     def open_shares(self) -> Floats:
@@ -88,7 +95,9 @@ class FieldGrid:
             [*np.array(each.T, order="C"), none][:3] for each in (state.positions, state.velocities)
         )
         own = np.array(state.mass), np.array(state.radius), species, none, virials
-        gas = Particles._make([*next(vectors), *next(vectors), *own, 0.0, 0.0, none, none])
+        gas = Particles._make(
+            [*next(vectors), *next(vectors), *own, 0.0, 0.0, none, none, np.zeros((0, 0))]
+        )
         counts = np.array([*self.sampled, 1][:3], float)
         bins = Bins(tuple(counts), tuple(counts / [*state.box, state.box[1]][:3]))
         moments = np.zeros((self.shape[2], self.shape[1], MOMENTS))
@@ -98,7 +107,8 @@ class FieldGrid:
     def arranged(self, moments: Floats, collision_sums: Floats) -> Floats:
         """A kernel's sums by cell, rearranged as [quantity, species, cell]."""
         sums = np.zeros(self.shape)
-        sums[:COLLISION_COUNT], sums[COLLISION_COUNT:, 0] = moments.T, collision_sums.T
+        sums[:MOMENTS], sums[MOMENTS:VIBRATION_SUM, 0] = moments.T[:MOMENTS], collision_sums.T
+        sums[VIBRATION_SUM:] = moments.T[VIBRATION:]
         return sums
 
     def fields(self, sums: Floats, box: Floats) -> Values:
@@ -114,7 +124,7 @@ class FieldGrid:
         volume = np.where(shares > 1e-9, shares, np.nan) * box.prod() / len(shares) / scales.weight
         with np.errstate(invalid="ignore", divide="ignore"):
             flow, stress, thermal = self._stresses(sums)
-            flux = self._merged(_heat_flux(sums, flow, stress))
+            flux = self._merged(_heat_flux(sums, flow, stress, self.vibrates))
             sums, stress = self._merged(sums), self._merged(thermal)
             heat = stress[:3].sum(axis=0)
             velocities = zip(AXES[:dimensions], sums[MOMENTUM:] / sums[MASS], strict=False)
@@ -157,6 +167,20 @@ class FieldGrid:
                 share = np.round(places[axis] / self.sampled[axis], 12)
                 means[f"centre_{AXES[axis]}"] = share * self.scales.box[axis]
         return means | {"collision_rate": 2 * whole[COLLISION_COUNT] / whole[COUNT]}
+
+    def gas_vibration(self, totals: Floats) -> Values:
+        """The vibrational temperature of the whole gas, from sums over samples."""
+        counts, energy = totals[COUNT].sum(axis=1), totals[VIBRATION_SUM].sum()
+        found = vibrational_temperature(self._modes, counts, energy)
+        return {"gas_vibrational_temperature": found / self.scales.boltzmann}
+
+    def _vibrational_temperatures(self, sums: Floats) -> Floats:
+        """Those of the whole gas and of each species, in each cell."""
+        counts, energies = sums[COUNT, -len(self._modes) :], sums[VIBRATION_SUM]
+        found = [vibrational_temperature(self._modes, counts, energies[0])]
+        for modes, count, energy in zip(self._modes, counts, energies[1:], strict=False):
+            found.append(vibrational_temperature([modes], [count], energy))
+        return np.array(found) / self.scales.boltzmann
 
     def _with_whole_gas(self, sums: Floats) -> Floats:
         whole = sums.sum(axis=1, keepdims=True)
@@ -205,7 +229,12 @@ class FieldGrid:
         if self._freedoms.any():
             yield "rotational_temperature", 2 * sums[SPIN] / (turning * self.scales.boltzmann)
         square = stress[:3, 0].sum(axis=0) / (dimensions * sums[MASS, 0])  # of the thermal speed
-        gamma = 1 + 2 / (dimensions + turning[0] / count[0])
+        freedom = turning[0]
+        if self.vibrates:  # the speed of sound is that in equilibrium
+            yield "vibrational_temperature", self._vibrational_temperatures(sums)
+            heat, counts = square * sums[MASS, 0] / count[0], count[-len(self._modes) :]
+            freedom = freedom + 2 * energy_and_capacity(self._modes, counts, heat)[1]
+        gamma = 1 + 2 / (dimensions + freedom / count[0])
         speed = np.sqrt(np.sum(sums[MOMENTUM:STRESS] ** 2, axis=0)) / sums[MASS]
         yield "mach", speed / np.sqrt(np.where(square > 0, gamma * square, np.nan))
         only = np.where(np.arange(len(count)) == 0, 1.0, np.nan)[:, None]  # for the whole gas
@@ -234,7 +263,7 @@ def _less_unresolved_flow(stress: Floats, mass: Floats, spread: Floats) -> Float
     return np.asarray(stress - np.maximum(share, 0.0) * flow)
 
 
-def _heat_flux(sums: Floats, flow: Floats, stress: Floats) -> Floats:
+def _heat_flux(sums: Floats, flow: Floats, stress: Floats, vibrates: bool) -> Floats:
     """The heat flux: the flux of energy, less convection by the `flow` and the stress's work."""
     worked = np.zeros((3, *stress.shape[1:]))
     for (a, b), part in zip(PAIRS, stress, strict=True):
@@ -242,5 +271,7 @@ def _heat_flux(sums: Floats, flow: Floats, stress: Floats) -> Floats:
         worked[b] += part * flow[a] * (a != b)
     drifting = sums[MOMENTUM:STRESS] - flow * sums[MASS]
     energy = sums[STRESS : STRESS + 3].sum(axis=0) / 2 + sums[SPIN]
+    if vibrates:
+        energy += sums[VIBRATION_SUM]
     carried = flow * energy + worked + drifting * np.sum(flow**2, axis=0) / 2
     return sums[FLUX:SPIN] / 2 + sums[SPIN_FLUX:MOMENTS] - carried

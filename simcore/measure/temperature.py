@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simcore.measure.vibration import vibrational_temperature
 from simcore.model.state import Floats, State, evenly_chosen, species_numbers
 
 _PER_TERM = 6  # particles in a cell, for each term of its polynomial
@@ -185,3 +186,17 @@ def gas_temperatures(
         turning = np.dot(freedoms, counts) if len(set(freedoms)) > 1 else freedoms[0] * len(state)
         found["gas_rotational_temperature"] = 2 * sim.rotational_energy.sum() / (turning or np.nan)
     return {name: value / job.scales.boltzmann for name, value in found.items()}
+
+
+def internal_readings(job: Any, sim: Any, state: State) -> dict[str, float]:
+    """The energies of the whole gas's rotation and vibration, and the vibration's temperature."""
+    gas, weight, found = job.point.molecules(), job.scales.weight, {}
+    if any(each.rotational_freedom for each in gas):
+        found["rotational_energy"] = weight * sim.rotational_energy.sum()
+    if any(modes := [each.vibrational_modes for each in gas]):
+        counts = [np.count_nonzero(state.species == name) for name in job.named_species]
+        energy = sim.vibrational_energy.sum()
+        heat = vibrational_temperature(modes[: len(counts) or 1], counts or [len(state)], energy)
+        found["vibrational_energy"] = weight * energy
+        found["gas_vibrational_temperature"] = float(heat) / job.scales.boltzmann
+    return found

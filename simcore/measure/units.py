@@ -21,7 +21,7 @@ _UNITS = {
     r"pressure_[xyz]_(low|high)": "Pa",
     r"(hit|collision|guarded|cooling)_rate.*": "1/s",
     r"count_.*": "",
-    r"temperature.*|.*_temperature": "K",
+    r"temperature.*|.*_temperature|fit_range_.*|(.*_)?vibrational_modes": "K",
     r"(velocity|stream|(mean_)?speed).*|.*_velocity_[xyz]": "m/s",
     r"(.*_)?(pressure(_[xyz]{2})?|stress(_collisionless)?|shear)": "Pa",
     r"(.*_)?density": "m⁻³",
@@ -37,6 +37,7 @@ _UNITS = {
     r"volume": "m³{}",
     r"(.*_)?([xyz]|radius|scale|distance|free_path|thickness)": "m",
     r"box|gap|vessel_depth|cell_size|along": "m",
+    r".*_(diameter|length)": "m",
 }
 
 

@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal, InvalidOperation
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
@@ -77,7 +77,7 @@ Whole = Annotated[int, Field(ge=0), BeforeValidator(_number)]
 # With `ge` here, a field's own `ge` would be dropped.
 Count = Annotated[int, Field(gt=0), BeforeValidator(_number)]
 Omega = Annotated[float, Field(ge=0.5, le=1), BeforeValidator(_number)]
-Alpha = Annotated[float, Field(ge=1, le=2), BeforeValidator(_number)]
+Alpha = Annotated[float, Field(ge=0.5, le=2), BeforeValidator(_number)]
 Freedom = Annotated[Literal[0, 2, 3], BeforeValidator(_number)]
 
 
@@ -139,6 +139,29 @@ def pairs_in(text: str) -> list[tuple[float, ...]]:
     return found
 
 
+def _modes(value: Any) -> str:
+    """Write a number, text or sequence of vibrational modes in one form."""
+    words = value.replace(",", " ").split() if isinstance(value, str) else value
+    if isinstance(value, str) and re.search(r"\d,\d", value):
+        raise ValueError("should have spaces between the modes, and no commas within a number")
+    words = list(words) if isinstance(words, Iterable) else [words]
+    if words in ([], ["none"], ["0"], [0]):
+        return "none"
+    found = numbers([_number(word) for word in words])
+    if not found or min(found) <= 0 or len(found) > MOST_MODES:
+        raise ValueError(f'should be `none`, or up to {MOST_MODES} numbers above 0: "960 1919"')
+    return " ".join(repr(each).removesuffix(".0") for each in sorted(found))
+
+
+def mode_values(modes: str | None) -> tuple[float, ...]:
+    """The numbers in a value of the type `Modes`."""
+    return () if modes in (None, "none") else tuple(map(float, str(modes).split()))
+
+
+MOST_MODES = 30
+Modes = Annotated[str, BeforeValidator(_modes, json_schema_input_type=str | float)]
+VibrationalCollisions = Annotated[float, Field(ge=2), BeforeValidator(_number)]
+
 # The keys of a study, or of one species, that say how DSMC's molecules collide.
 MOLECULE_KEYS = (
     "omega",
@@ -146,6 +169,8 @@ MOLECULE_KEYS = (
     "reference_temperature",
     "rotational_freedom",
     "rotational_collisions",
+    "vibrational_modes",
+    "vibrational_collisions",
 )
 
 # Keys that a config may leave to depend on the gas. They hold a number by the time a job sees them.
@@ -212,6 +237,44 @@ class Region(Keys):
         return {axis: (span.low, span.high) for axis, span in self if span and span.chosen()}
 
 
+class TemperatureRange(Keys):
+    """Temperatures from `low` to `high`, in kelvin."""
+
+    low: Positive = Field(ge=1, le=1e6)
+    high: Positive = Field(ge=1, le=1e6)
+
+
+class PairKeys(Keys):
+    """How two species collide. What is left out is fitted, or is the mean of their own."""
+
+    diameter: Positive | None = Field(None, description="At the reference temperature.")
+    omega: Omega | None = None
+    alpha: Alpha | None = None
+    reference_temperature: Positive | None = None
+
+
+Pairs = dict[str, dict[str, PairKeys]]
+
+
+def pair_table(pairs: Pairs | None, names: Sequence[str]) -> dict[tuple[str, str], PairKeys]:
+    """The `pairs` by their two species, in the order of `names`. Refuses an odd or repeated one."""
+    table: dict[tuple[str, str], PairKeys] = {}
+    for one, partners in (pairs or {}).items():
+        for other, keys in partners.items():
+            key = f"pairs.{one}.{other}"
+            if odd := [name for name in (one, other) if name not in names]:
+                known = ", ".join(filter(None, names))
+                advice = f"choose from {known}" if known else "`pairs` is for a mixture"
+                raise InputError(key, f"the gas has no species {odd[0]!r}: {advice}")
+            if one == other:
+                raise InputError(key, "a species meets itself by its own `radius` and `omega`")
+            first, second = sorted((one, other), key=names.index)
+            if (first, second) in table:
+                raise InputError(key, f"the pair of {one} and {other} is given twice")
+            table[first, second] = keys
+    return table
+
+
 class Species(Keys):
     """One component of a mixture."""
 
@@ -226,6 +289,8 @@ class Species(Keys):
     reference_temperature: Positive | None = None
     rotational_freedom: Freedom | None = None
     rotational_collisions: Positive | None = None
+    vibrational_modes: Modes | None = None
+    vibrational_collisions: VibrationalCollisions | None = None
 
     always_hashed = ("radius", "mass", "share")
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simcore.config.steady import SteadyPoint
+from simcore.config.validity import range_warnings
 from simcore.engines import ENGINES
 from simcore.measure.equilibration import assess, enough, first_steady_block
 from simcore.measure.phases import phase_columns, phases_in_words
@@ -49,6 +50,7 @@ def assessed(run: RunTables[Any], results: dict[str, Any]) -> dict[str, Any]:
         warnings += [ARRESTED * verdict.arrested, CHANGING * verdict.changing, UNEVEN * uneven]
     if point.depends_on_transport(run.setup):
         warnings += point.spec.resolution_warnings(point, run.scales, run.setup)
+    warnings += range_warnings(point, run.scales, results.get("gas_temperature", np.nan))
     if text := " ".join(dict.fromkeys(filter(None, warnings))):
         results = results | {"warning": text}
     return results
@@ -67,8 +69,26 @@ def in_words(kind: Kind, study: StudyTables, engines: Iterable[str]) -> dict[str
     return {
         "warnings": _warnings(study),
         "engine": _engines_in_words(engines),
-        "answer": [*_results_in_words(kind, study), *phases_in_words(study)],
+        "answer": [
+            *_results_in_words(kind, study),
+            *phases_in_words(study),
+            *_fit_in_words(study.summary),
+        ],
     }
+
+
+def _fit_in_words(summary: pd.DataFrame) -> list[str]:
+    """The sentence that says which molecules stood for a real gas."""
+    if "fit_range_low" not in summary:
+        return []
+    (low, high), *others = (
+        summary[["fit_range_low", "fit_range_high"]].dropna().value_counts().index
+    )
+    where = f"at {low:,g} K" if low == high else f"from {low:,g} to {high:,g} K"
+    if others or summary["fit_range_low"].isna().any():
+        where = "between each point's `fit_range_low` and `fit_range_high`"
+    frozen = ", with frozen chemistry" * ("chemistry" in summary)
+    return [f"The molecules are fitted to the real gas {where}{frozen}."]
 
 
 def _results_in_words(kind: Kind, study: StudyTables) -> list[str]:

@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from simcore.config.engine import ENGINE_OPTIONS, lacking_options
+from simcore.config.molecules import FILLED_KEYS
 from simcore.config.runs import Task
-from simcore.config.substance import FILLED_KEYS
 from simcore.measure.results import StudyTables
 from simcore.model.geometry import AXES
+from simcore.model.values import PairKeys
 
 
 def in_reading_order(study: StudyTables) -> pd.DataFrame:
@@ -29,7 +30,11 @@ def parameter_table(
     keys: Mapping[str, Any], tasks: list[Task[Any]]
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return a row per run, with nested keys as `box_x`, and the columns that `keys` sweep."""
-    rows, chosen, inner = [], [], set(_names_in(keys.get("species")))
+    rows, chosen = [], []
+    unwritten = {
+        f"{part}_": tuple(f"_{key}" for key in filled if key not in set(_names_in(keys.get(part))))
+        for part, filled in (("species", FILLED_KEYS), ("pairs", PairKeys.model_fields))
+    }
     for task in tasks:
         parameters, lacking = task.parameters(keys), lacking_options(task.point.engine)
         own = {key: None if key in lacking else value for key, value in parameters.items()}
@@ -38,8 +43,8 @@ def parameter_table(
         left_open = {key for key in task.derived if getattr(task.point, key, None) is None}
         given = (key for key in keys if key in parameters.keys() - lacking)
         row = _flatten({key: None if key in left_open else parameters[key] for key in given})
-        filled = tuple(f"_{key}" for key in FILLED_KEYS if task.point.real and key not in inner)
-        chosen.append({key: it for key, it in row.items() if not _is_species(key, filled)})
+        filled = unwritten if task.point.real else {}
+        chosen.append({key: it for key, it in row.items() if not _is_filled(key, filled)})
     table = pd.DataFrame(rows)
     for name in table.columns[table.dtypes == "object"]:
         if len({type(value) for value in table[name].dropna()}) > 1:  # subcells: [2, adaptive]
@@ -56,9 +61,9 @@ def _names_in(value: Any) -> Iterator[str]:
         yield from _names_in(part)
 
 
-def _is_species(column: str, endings: tuple[str, ...]) -> bool:
+def _is_filled(column: str, endings: Mapping[str, tuple[str, ...]]) -> bool:
     """Whether a substance fills in this column, which is then no sweep of its own."""
-    return column.startswith("species_") and column.endswith(endings)
+    return any(column.startswith(start) and column.endswith(it) for start, it in endings.items())
 
 
 def _is_swept(key: str, rows: list[dict[str, Any]]) -> bool:

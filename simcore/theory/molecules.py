@@ -1,4 +1,4 @@
-"""Variable hard and soft spheres that may rotate, after Bird (1994). Temperatures are energies."""
+"""Variable soft spheres that rotate and vibrate, after Bird (1994). Temperatures are energies."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from simcore.errors import InputError
-from simcore.theory import kinetic
+from simcore.theory import kinetic, vibration
 
 
 class Molecule(NamedTuple):
@@ -19,6 +19,9 @@ class Molecule(NamedTuple):
     alpha: float
     reference_temperature: float
     rotational_freedom: int
+    rotational_collisions: float = 5.0
+    vibrational_modes: tuple[float, ...] = ()  # their quanta
+    vibrational_collisions: float = 50.0
 
     def viscosity(self, temperature: float) -> float:
         """The first Chapman-Enskog viscosity. Higher terms add 1.6% at most, for hard spheres.
@@ -28,9 +31,39 @@ class Molecule(NamedTuple):
         2.12
         """
         omega, alpha, reference = self.omega, self.alpha, self.reference_temperature
-        shape = 5 * (alpha + 1) * (alpha + 2) / (4 * alpha * (5 - 2 * omega) * (7 - 2 * omega))
+        shape = rate_factor(omega, alpha) / 4
         momentum = math.sqrt(self.mass * reference / math.pi)
         return float(shape * momentum * (temperature / reference) ** omega / (2 * self.radius) ** 2)
+
+    def conductivity(self, temperature: float) -> float:
+        """Mason and Monchick's conductivity over Boltzmann's constant, for slow vibration."""
+        ratio = 0.6 * (7 - 2 * self.omega) * self.alpha / (2 + self.alpha)  # rho D / mu
+        rotation = self.rotational_freedom / 2
+        internal = rotation + vibration.heat_capacity(self.vibrational_modes, temperature)
+        slowness = 2 * self.rotational_collisions / rate_factor(self.omega, self.alpha)
+        coupling = rotation * (2.5 - ratio) ** 2 / (slowness + 5 / 3 * rotation + ratio)
+        return (3.75 + ratio * internal - coupling) * self.viscosity(temperature) / self.mass
+
+
+class Pair(NamedTuple):
+    """The law by which two species collide."""
+
+    diameter: float  # at the reference temperature
+    omega: float
+    alpha: float
+    reference_temperature: float
+
+    def diffusion(self, masses: Sequence[float], density: float, temperature: float) -> float:
+        """The first Chapman-Enskog coefficient of binary diffusion."""
+        area = math.pi * self.diameter**2 * (2.5 - self.omega) / (self.alpha + 1)
+        area *= (self.reference_temperature / temperature) ** (self.omega - 0.5)
+        speed = math.sqrt(2 * math.pi * temperature * (1 / masses[0] + 1 / masses[1]))
+        return float(3 * speed / (16 * density * area))
+
+
+def rate_factor(omega: float, alpha: float) -> float:
+    """The collision rate of a molecule in its own gas, over p / mu."""
+    return 5 * (alpha + 1) * (alpha + 2) / (alpha * (5 - 2 * omega) * (7 - 2 * omega))
 
 
 def mean_mass(gas: Sequence[Molecule]) -> float:
@@ -51,8 +84,30 @@ def mean_free_path(
     return float(hard * (temperature / reference) ** (omega - 0.5))
 
 
-def heat_capacity_ratio(gas: Sequence[Molecule]) -> float:
-    return 1 + 2 / (3 + math.fsum(each.share * each.rotational_freedom for each in gas))
+def without_vibration(gas: Sequence[Molecule]) -> list[Molecule]:
+    return [each._replace(vibrational_modes=()) for each in gas]
+
+
+def energy(gas: Sequence[Molecule], moving: float, rotating: float, vibrating: float) -> float:
+    """The mean energy of a molecule, at these three temperatures."""
+    return 1.5 * moving + math.fsum(
+        it.share
+        * (it.rotational_freedom / 2 * rotating + vibration.energy(it.vibrational_modes, vibrating))
+        for it in gas
+    )
+
+
+def heat_capacity(gas: Sequence[Molecule], temperature: float) -> float:
+    """The heat capacity of a molecule at constant volume, over Boltzmann's constant."""
+    return 1.5 + math.fsum(
+        it.share
+        * (it.rotational_freedom / 2 + vibration.heat_capacity(it.vibrational_modes, temperature))
+        for it in gas
+    )
+
+
+def heat_capacity_ratio(gas: Sequence[Molecule], temperature: float) -> float:
+    return 1 + 1 / heat_capacity(gas, temperature)
 
 
 def viscosity(gas: Sequence[Molecule], temperature: float) -> float:
@@ -86,13 +141,17 @@ def exchange_chance(omega: float, freedom: int, collisions: float) -> float:
 def require_reachable(species: Sequence[tuple[float, int, float]]) -> None:
     """Refuse `species`, as arguments of `exchange_chance`, whose pair probability exceeds 1."""
     for one, other in combinations_with_replacement(species, 2):
-        omega = (one[0] + other[0]) / 2
-        if (chance := sum(exchange_chance(omega, *each[1:]) for each in (one, other))) > 1:
-            least = math.ceil(10 * chance * min(one[2], other[2])) / 10
-            raise InputError(
-                "rotational_collisions",
-                f"rotation cannot relax that fast: rotational_collisions must be {least:g} or more",
-            )
+        require_pair_reachable((one[0] + other[0]) / 2, one[1:], other[1:])
+
+
+def require_pair_reachable(omega: float, *rotations: tuple[int, float]) -> None:
+    """The same for one pair, given the freedom and the collision number of each."""
+    if (chance := sum(exchange_chance(omega, *each) for each in rotations)) > 1:
+        least = math.ceil(10 * chance * min(collisions for _, collisions in rotations)) / 10
+        raise InputError(
+            "rotational_collisions",
+            f"rotation cannot relax that fast: rotational_collisions must be {least:g} or more",
+        )
 
 
 def shock_jump(mach: float, gamma: float) -> tuple[float, float]:
@@ -103,3 +162,21 @@ def shock_jump(mach: float, gamma: float) -> tuple[float, float]:
     """
     density = (gamma + 1) * mach**2 / ((gamma - 1) * mach**2 + 2)
     return density, (2 * gamma * mach**2 - gamma + 1) / (gamma + 1) / density
+
+
+def relaxed_jump(gas: Sequence[Molecule], temperature: float, speed: float) -> tuple[float, float]:
+    """`shock_jump` for a gas that enters at this `speed`, once all its modes are in equilibrium."""
+    push = mean_mass(gas) * speed**2
+    if not any(each.vibrational_modes for each in gas):
+        gamma = heat_capacity_ratio(gas, temperature)
+        return shock_jump(math.sqrt(push / (gamma * temperature)), gamma)
+
+    def behind(density: float) -> float:
+        return (temperature + push * (1 - 1 / density)) / density
+
+    def enthalpy(density: float) -> float:
+        at = behind(density)
+        return at + energy(gas, at, at, at) + push / (2 * density**2)
+
+    density = vibration.crossing(lambda ratio: enthalpy(1) - enthalpy(ratio), 1.0, 1e3)
+    return density, behind(density) / temperature

@@ -25,6 +25,10 @@ DSMC_KEYS = {
     "rotational_freedom": 2,
     "rotational_collisions": 6,
     "rotational_temperature": 1,
+    "vibrational_modes": 2,
+    "vibrational_collisions": 9,
+    "vibrational_temperature": 1,
+    "pairs": {},
 }
 
 
@@ -113,7 +117,7 @@ def viscosity_of(at, **keys):
 )
 def test_another_collision_law_keeps_the_viscosity_at_the_studys_temperature(name, law):
     for temperature in (80, 2000):
-        keys = {"substance": name, "temperature": temperature}
+        keys = {"substance": name, "temperature": temperature, "plate_speed": 1e-3}
         table = viscosity_of(temperature, **keys)
         assert viscosity_of(temperature, **keys, **law) == pytest.approx(table, rel=1e-7)
 
@@ -121,7 +125,7 @@ def test_another_collision_law_keeps_the_viscosity_at_the_studys_temperature(nam
 def test_argon_has_its_measured_viscosity_at_the_reference_temperature():
     assert viscosity_of(300, omega=0.72) == pytest.approx(2.27e-5, rel=0.01)
     keys = {"omega": 0.72, "reference_temperature": 1000}
-    assert viscosity_of(1000, **keys) == pytest.approx(viscosity_of(1000))
+    assert viscosity_of(1000, **keys) == pytest.approx(SUBSTANCES["argon"].viscosity(1000))
     cold, hot = (
         run.task.point for run in study_of(**ARGON | keys | {"temperature": [9, 900]}).runs
     )

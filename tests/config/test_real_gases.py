@@ -16,6 +16,9 @@ ARGON = {
     "number_density": 1e20,
     "box": {"x": 0.2, "y": 0.1},
 }
+# Of soft spheres with argon's viscosity, 22.7 uPa s, an omega of 0.83 and an alpha of 1.39.
+RATE = 5 * 2.39 * 3.39 / (1.39 * 3.34 * 5.34) * 1e20 * BOLTZMANN * 300 / 22.72e-6
+PATH = math.sqrt(8 * BOLTZMANN * 300 / (math.pi * 66.3e-27)) / RATE
 OPEN = {"walls": {"x_low": "open", "x_high": "vacuum"}}
 
 
@@ -32,7 +35,7 @@ def test_a_written_key_wins_even_at_its_default():
     options = task_of(omega=0.5).point.engine_options()
     assert options["omega"] == 0.5
     assert options["reference_temperature"] == 273.15 * BOLTZMANN
-    assert task_of().point.engine_options()["omega"] == 0.81
+    assert task_of().point.engine_options()["omega"] == pytest.approx(0.83, abs=0.005)
     assert task_of(substance="N2", rotational_freedom=0).point.rotational_freedom == 0
 
 
@@ -56,9 +59,9 @@ def test_the_density_is_that_of_the_open_volume(given):
 
 def test_the_defaults_resolve_the_free_path_and_are_listed():
     listed = task_of(box={"x": 1, "y": 1}).parameters()
-    assert listed["cell_size"] == pytest.approx(13.326e-3 / 3, rel=0.02)
+    assert listed["cell_size"] == pytest.approx(PATH / 3, rel=0.02)
     assert listed["particles"] * listed["cell_size"] ** 2 == pytest.approx(20, rel=0.02)
-    assert listed["time_step"] == pytest.approx(1 / 29932 / 5, rel=0.01)
+    assert listed["time_step"] == pytest.approx(1 / RATE / 5, rel=0.01)
     assert (listed["temperature"], listed["units"], listed["mass"]) == (300, "SI", 66.3e-27)
 
 
@@ -122,7 +125,7 @@ def test_a_flow_that_cannot_fit_in_this_memory_is_refused(tmp_path, monkeypatch,
 
 def test_without_a_box_it_is_a_free_path_wide_and_without_a_density_that_of_the_reservoirs():
     scales = task_of(box=None).start.scales
-    assert scales.box == pytest.approx([13.326e-3] * 3, rel=0.002)
+    assert scales.box == pytest.approx([PATH] * 3, rel=0.002)
     assert scales.density == pytest.approx(1e20)
     walls = {"x_low": {"reservoir": {"number_density": 6e19}}, "x_high": "vacuum"}
     task = task_of(number_density=None, particles=500, walls=walls)

@@ -14,7 +14,7 @@ def test_a_substances_omega_needs_its_temperature_in_a_sweep(law):
         study_of(**ARGON, **law)
     for remedy in ({"reference_temperature": 300}, {"radius": 2e-10}):
         cold, hot = study_of(**ARGON, **law, **remedy).runs
-        assert cold.task.point.molecules() == hot.task.point.molecules()
+        assert cold.task.point.molecules()[0] == hot.task.point.molecules()[0]
 
 
 def test_the_tables_own_omega_needs_nothing():

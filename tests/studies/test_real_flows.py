@@ -10,7 +10,7 @@ from scipy.special import erf, ive
 from simcore.config.reading import read_config
 from simcore.theory.substances import BOLTZMANN
 
-MASS, TEMPERATURE, VISCOSITY = 66.3e-27, 300, 2.117e-5 * (300 / 273.15) ** 0.81
+MASS, TEMPERATURE, VISCOSITY = 66.3e-27, 300, 22.72e-6
 SPEED = math.sqrt(2 * BOLTZMANN * TEMPERATURE / MASS)
 ARGON = {"kind": "flow", "substance": "argon", "temperature": TEMPERATURE}
 FREE = ARGON | {"number_density": 1e13, "particles": 20_000}  # a free path of 100 km
@@ -262,12 +262,17 @@ def test_a_mixture_that_rotates_carries_its_collisionless_flux(run_study, kind, 
 @pytest.mark.moderate
 @pytest.mark.parametrize(
     ("mach", "omega", "truth"),
-    [(3.8, 0.81, 0.252), pytest.param(9, 0.72, 0.233, marks=pytest.mark.slow)],
+    [
+        (3.8, 0.81, 0.252),
+        *(pytest.param(9, *it, marks=pytest.mark.slow) for it in ((0.72, 0.233), (None, 0.23))),
+    ],
 )
 def test_a_shock(run_study, mach, omega, truth):
-    study = run_study(**example("shock", mach=mach, omega=omega, particles=30_000))
+    """Beside another DSMC code's variable hard spheres; and at the defaults, beside Alsmeyer."""
+    law = {"omega": omega} if omega else {}
+    study = run_study(**example("shock", mach=mach, particles=30_000, **law))
     row, profile = study.summary.iloc[0], study["profiles"]
-    assert row["inverse_thickness"] == pytest.approx(truth, abs=0.01)
+    assert row["inverse_thickness"] == pytest.approx(truth, abs=0.01 if omega else 0.02)
     assert row["inverse_thickness_error"] < 0.003
     for name in ("density_ratio", "temperature_ratio"):
         require_near(row, name, row[f"{name}_theory"], 0.01)

@@ -8,10 +8,10 @@ import re
 import sys
 from pathlib import Path
 
-from tests.validation import calibration, flows, published
+from tests.validation import calibration, flows, gases, published
 
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
-TABLES = published.TABLES | flows.TABLES | {"calibration": calibration.table}
+TABLES = published.TABLES | flows.TABLES | gases.TABLES | {"calibration": calibration.table}
 
 
 def main(names):

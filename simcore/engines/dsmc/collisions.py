@@ -20,6 +20,7 @@ from simcore.engines.dsmc.pairs import accelerate, difference, fetch_vector, mas
 from simcore.engines.dsmc.sampling import sample_collisions
 from simcore.engines.dsmc.sorting import round_up
 from simcore.engines.dsmc.subcells import sort_subcells
+from simcore.engines.dsmc.vibration import exchange_vibration
 from simcore.engines.kernels.instructions import prefetch, signed
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.lane_memory import keep_eight, lanes_at
@@ -135,9 +136,20 @@ def try_candidates(
     # With constants for its settings, the compiler drops their branches.
     if is_plain(gas, model) and not (sampled or len(index.in_box)):
         labels, none = gas.labels[: layout.LAST_PARTNER], model.majorants[:0]
-        plain = GasTable(gas.table, labels, 3, gas.axes, False, gas.mass, gas.radius, 0, 0, 0)
+        plain = GasTable(gas.table, labels, 3, gas.axes, False, gas.mass, gas.radius, 0, 0, 0, 0, 0)
         hard = CollisionModel(
-            model.candidate_rate, False, 1, 0.0, 0.0, 1.0, np.inf, True, model.laws, none
+            model.candidate_rate,
+            False,
+            1,
+            0.0,
+            0.0,
+            1.0,
+            np.inf,
+            True,
+            model.laws,
+            none,
+            True,
+            model.quanta,
         )
         return run_rounds(GasSystem(plain, box, hard, index), worker, waiting, tally, False)
     return run_rounds(system, worker, waiting, tally, sampled)
@@ -254,6 +266,23 @@ def select(worker: Worker, drawn: int, tally: Floats) -> int:
 
 
 @inline
+def turn_soft_spheres(gas: GasTable, model: CollisionModel, worker: Worker, accepted: int) -> None:
+    """Fill `turned` for the pairs that collide. The arithmetic has its own loop, in vectors."""
+    pairs, alphas, points = worker.pairs, worker.pairs.threshold, worker.bits
+    x, y, z = pairs.turned[0], pairs.turned[1], pairs.turned[2]
+    for k in range(accepted):
+        i, j = pairs.i[k], pairs.j[k]
+        x[k], y[k], z[k] = difference(gas, gas.axes, gas.dimensions, i, j)
+        alphas[k] = model.laws[layout.species_at(gas, i), layout.species_at(gas, j)].alpha
+    whole = (accepted + WIDTH - 1) // WIDTH * WIDTH
+    for k in range(accepted, whole):
+        x[k], y[k], z[k], alphas[k] = 0.0, 0.0, 1.0, 1.0
+    for k in range(whole):
+        g = x[k], y[k], z[k]
+        x[k], y[k], z[k] = scattering.scatter_soft_spheres(g, 1.0 / alphas[k], points[k])
+
+
+@inline
 def scatter(
     gas: GasTable, model: CollisionModel, worker: Worker, accepted: int, tally: Floats
 ) -> None:
@@ -263,6 +292,8 @@ def scatter(
     x, y, z = pairs.turned[0], pairs.turned[1], pairs.turned[2]
     for k in range(accepted if plain else 0):  # in vectors, as `sigma_cr` is the squared speed
         x[k], y[k], z[k] = scattering.any_direction(math.sqrt(pairs.sigma_cr[k]), worker.bits[k])
+    if not model.isotropic:
+        turn_soft_spheres(gas, model, worker, accepted)
     for k in range(accepted):
         i, j = pairs.i[k], pairs.j[k]
         g = difference(gas, gas.axes, gas.dimensions, i, j)
@@ -270,11 +301,16 @@ def scatter(
         if plain:
             turned = x[k], y[k], z[k]
         elif gas.dimensions == 3:
-            alpha = model.laws[layout.species_at(gas, i), layout.species_at(gas, j)].alpha
-            turned = scattering.scatter_spheres(g, alpha, worker.bits[k])
-            energy = 0.5 * reduced_mass * dot(g, g)
-            if gas.rotation_row and energy > 0.0:
-                after = scattering.exchange(gas, model, i, j, energy, worker.stream)
+            turned = x[k], y[k], z[k]
+            if model.isotropic:  # so the old direction does not matter
+                turned = scattering.any_direction(math.sqrt(dot(g, g)), worker.bits[k])
+            after = energy = 0.5 * reduced_mass * dot(g, g)
+            if (gas.rotation_row or gas.modes) and energy > 0.0:
+                if gas.modes:
+                    after = exchange_vibration(gas, model, i, j, after, worker.stream)
+                    after = exchange_vibration(gas, model, j, i, after, worker.stream)
+                if gas.rotation_row:
+                    after = scattering.exchange(gas, model, i, j, after, worker.stream)
                 gain = math.sqrt(after / energy)
                 turned = gain * turned[0], gain * turned[1], gain * turned[2]
         else:

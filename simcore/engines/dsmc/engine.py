@@ -5,10 +5,10 @@ table holds the gas as it was at the last collisions; a reading moves a copy on 
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from time import perf_counter
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,11 +55,14 @@ class DSMC(Engine):
     wide for the gas's gradients, they divide only the axes along which it varies; a steady flow
     with too few particles even for that is refused. `adapt_cells=False` keeps them, unchecked.
     In 3D, `omega` is the viscosity exponent, from 0.5 (hard spheres) to 1 (Maxwell molecules), and
-    `alpha` the scattering exponent, from 1 (isotropic) to 2. Above `omega` 0.5 the radii hold at
+    `alpha` the scattering exponent, from 0.5 to 2. Above `omega` 0.5 the radii hold at
     `reference_temperature`, by default that of the gas. Molecules with a `rotational_freedom` of 2
-    or 3 relax their rotation in `rotational_collisions`. Each of those five may map the state's
-    species to their own values. A `planar` gas has no z coordinate. Nor has an `axisymmetric`
-    one, whose y is the distance from the x axis. `threads` changes no result.
+    or 3 relax their rotation in `rotational_collisions`. `vibrational_modes` are the quanta of
+    their vibrations, which relax in `vibrational_collisions`. Each of those seven may map the
+    state's species to their own values. `pairs={"a": {"b": {...}}}` gives an unlike pair its own
+    `diameter`, `omega`, `alpha` or `reference_temperature`, in place of the means.
+    A `planar` gas has no z coordinate. Nor has an `axisymmetric` one, whose y is the distance
+    from the x axis. `threads` changes no result.
     `count_crossings` makes a bare box keep `crossings` too, at some cost in speed.
     In a `free_molecular` gas, particles meet only the surfaces.
 
@@ -93,6 +96,10 @@ class DSMC(Engine):
         rotational_freedom: int | Mapping[str, int] = 0,
         rotational_collisions: float | Mapping[str, float] = 5.0,
         rotational_temperature: float | None = None,
+        vibrational_modes: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
+        vibrational_collisions: float | Mapping[str, float] = 50.0,
+        vibrational_temperature: float | None = None,
+        pairs: Mapping[str, Mapping[str, Any]] | None = None,
         pair_diagnostics: bool = False,
         count_crossings: bool = False,
         sampling: Sampling | None = None,
@@ -111,8 +118,8 @@ class DSMC(Engine):
         self._run = run = new_run(state, setup, options, self._volume, self._adapted)
         self._steps = self._pauses = self._sampled_from = self._followed_at = 0
         self._departure = 0.0  # the time of the table, in steps
-        walls_set_rotation = run.gas.rotation_row and setup.temperatures
-        if not setup.bare or len(run.crossings) or options.sampling or walls_set_rotation:
+        walls_set_energy = (run.gas.rotation_row or run.gas.modes) and setup.temperatures
+        if not setup.bare or len(run.crossings) or options.sampling or walls_set_energy:
             self._install(state, self.weight, len(run.tallies.wall_totals))
         if setup.exchanges_particles:
             self._species = None
@@ -361,6 +368,12 @@ class DSMC(Engine):
         """The rotational energy of each particle, in the order of `state`."""
         rows, row = self._rows(), self._run.gas.rotation_row
         return rows[:, row].copy() if row else np.zeros(len(rows))
+
+    @property
+    def vibrational_energy(self) -> Floats:
+        """The energy of each particle's vibrations above their ground state, likewise."""
+        gas = self._run.gas
+        return np.asarray(self._rows()[:, gas.vibration_row :][:, : gas.modes].sum(axis=1))
 
     @property
     def crossings(self) -> NDArray[np.int64]:

@@ -45,7 +45,7 @@ class GasTable(NamedTuple):
     the next reordering, with NaN for its position.
     """
 
-    table: Floats  # rows: position, velocity, the three optional rows, and MASS and RADIUS
+    table: Floats  # rows: position, velocity, the optional rows, and MASS and RADIUS
     labels: Indices  # rows: IDENTITY and, with pair diagnostics, LAST_PARTNER
     dimensions: int
     axes: int  # the rows of the position. A planar gas has one less than its dimensions
@@ -55,6 +55,8 @@ class GasTable(NamedTuple):
     rotation_row: int  # of the rotational energy; 0 for none
     species_row: int  # of the species' number; 0 for none
     zone_row: int  # of the zone's number; 0 on a uniform grid
+    vibration_row: int  # of the first mode's energy
+    modes: int  # the rows of vibrational energy
 
 
 class Domain(NamedTuple):
@@ -77,9 +79,11 @@ class CollisionModel(NamedTuple):
     per_cell: float  # the particles with which a cell has that error; 0 if with any number
     restitution: float
     tighten_from: float  # candidates per particle, from which a closer majorant saves time
-    simple: bool  # hard spheres or disks, without rotation
+    simple: bool  # hard spheres or disks, without rotation or vibration
     laws: NDArray[Any]  # [species, species]: see `molecules.LAW`
     majorants: Floats  # of `sigma_cr`, by squared speed; empty if the two are equal
+    isotropic: bool  # every pair has an `alpha` of 1
+    quanta: Floats  # [species, mode]: see `vibration`
 
 
 class CellIndex(NamedTuple):

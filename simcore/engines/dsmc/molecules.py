@@ -1,6 +1,7 @@
 """The species of a gas, and the laws by which each pair of them collides.
 
-An unlike pair has the means of the diameters, exponents and reference temperatures of the two.
+Unless `pairs` says otherwise, an unlike pair has the means of the diameters, exponents and
+reference temperatures of the two.
 """
 
 import math
@@ -12,19 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore import limits
-from simcore.engines.dsmc.spec import HARD, Options
+from simcore.engines.dsmc.spec import HARD, MOLECULAR, Options
 from simcore.errors import InputError
 from simcore.model.setup import Setup
 from simcore.model.state import Floats, State
-from simcore.model.values import MOLECULE_KEYS
-from simcore.theory.molecules import exchange_chance, require_reachable
+from simcore.model.values import MOLECULE_KEYS, mode_values, pair_table
+from simcore.theory.molecules import Pair, exchange_chance, require_pair_reachable
 
 # The cross-section is that of hard spheres times sqrt(scale) (E / energy)^(1/2 - omega), for a
 # relative energy E. `power` is 2 - 2 omega, and `chance` that with which the first of the pair
 # pools its rotational energy, of `freedom` degrees, with E.
-LAW = np.dtype(
-    [(name, "f8") for name in ("scale", "energy", "power", "alpha", "chance", "freedom")]
-)
+_LAW = ("scale", "energy", "power", "alpha", "chance", "freedom", "vibrational_collisions")
+LAW = np.dtype([(name, "f8") for name in _LAW])
 MAJORANT_SHIFT = 49  # leaves the exponent of a double, and three more bits
 
 
@@ -40,6 +40,9 @@ class MolecularSpecies(NamedTuple):
     reference_temperature: float
     rotational_freedom: int
     rotational_collisions: float
+    vibrational_modes: Sequence[float] = ()  # their quanta
+    vibrational_collisions: float = 50.0
+    pairs: Mapping[str, Mapping[str, float]] | None = None  # the keys given, by later partner
 
 
 def find_species(
@@ -58,7 +61,7 @@ def find_species(
                 f"{key} needs a value for each of the state's species, of which there may be "
                 f"{limits.NAMED_SPECIES}, and for no other: see {odd[0]!r}"
             )
-    found = []
+    found, pairs = [], pair_table(options.pairs, names)
     for number, name in enumerate(names):
         chosen = slice(None) if numbers is None else numbers == number
         mass, radius = state.mass[chosen], state.radius[chosen]
@@ -70,10 +73,14 @@ def find_species(
             )
         own = {key: it[name] if isinstance(it, Mapping) else it for key, it in given.items()}
         own["reference_temperature"] = own["reference_temperature"] or thermal
+        own["vibrational_modes"] = list(mode_values(own["vibrational_modes"]))
+        own["pairs"] = {b: it.chosen() for (a, b), it in pairs.items() if a == name} or None
         share = len(mass) / len(state)
         found.append(MolecularSpecies(name, share, float(mass.min()), float(radius.max()), **own))
         _require_possible(found[-1], state.dimensions)
-    require_reachable([(it.omega, it.rotational_freedom, it.rotational_collisions) for it in found])
+    for both in combinations_with_replacement(found, 2):
+        rotations = ((it.rotational_freedom, it.rotational_collisions) for it in both)
+        require_pair_reachable(pair_law(*both).omega, *rotations)
     return found, None if len(names) == 1 else np.asarray(numbers, np.float64)
 
 
@@ -96,6 +103,9 @@ def _require_possible(species: MolecularSpecies, dimensions: int) -> None:
     for key, hard in HARD.items():
         if dimensions != 3 and (value := getattr(species, key)) != hard:
             raise InputError(key, f"{key} = {value:g} needs 3 dimensions: disks are always hard")
+    for key in MOLECULAR:
+        if dimensions != 3 and getattr(species, key):
+            raise InputError(key, f"{key} needs 3 dimensions: disks are always hard")
     if species.omega != 0.5 and species.reference_temperature == 0:
         raise ValueError(
             "omega above 0.5 needs a reference_temperature, as this gas has no thermal motion"
@@ -107,26 +117,50 @@ def gamma_factor(omega: float) -> float:
     return math.gamma(2.5 - omega)
 
 
+def pair_law(one: MolecularSpecies, other: MolecularSpecies) -> Pair:
+    means = {key: (getattr(one, key) + getattr(other, key)) / 2 for key in Pair._fields[1:]}
+    given = (one.pairs or {}).get(other.name) or (other.pairs or {}).get(one.name) or {}
+    return Pair(one.radius + other.radius, **means)._replace(**given)
+
+
+def are_hard(species: Sequence[MolecularSpecies]) -> bool:
+    """Whether the species are hard spheres or disks, with no internal energy."""
+    molecular = any(getattr(each, key) for each in species for key in MOLECULAR)
+    return not molecular and all(
+        getattr(each, key) == HARD[key] for each in species for key in HARD
+    )
+
+
+def new_quanta(species: Sequence[MolecularSpecies]) -> Floats:
+    """Tabulate the quanta of vibration by species and mode, with 0 for a mode that one lacks."""
+    quanta = np.zeros((len(species), max(len(each.vibrational_modes) for each in species)))
+    for row, each in zip(quanta, species, strict=True):
+        row[: len(each.vibrational_modes)] = each.vibrational_modes
+    return quanta
+
+
 def new_laws(species: Sequence[MolecularSpecies]) -> NDArray[Any]:
     """Tabulate the law of each pair of species. `scale` is relative to the first species."""
     laws = np.zeros((len(species),) * 2, LAW)
     for a, b in np.ndindex(laws.shape):
         one, other = species[a], species[b]
-        omega = (one.omega + other.omega) / 2
+        diameter, omega, alpha, reference = pair_law(one, other)
+        size = diameter / (one.radius + other.radius)
         laws[a, b] = (
-            (gamma_factor(species[0].omega) / gamma_factor(omega)) ** 2,
-            (one.reference_temperature + other.reference_temperature) / 2 or 1.0,
+            (gamma_factor(species[0].omega) / gamma_factor(omega)) ** 2 * size**4,
+            reference or 1.0,
             2 - 2 * omega,
-            (one.alpha + other.alpha) / 2,
+            alpha,
             exchange_chance(omega, one.rotational_freedom, one.rotational_collisions),
             one.rotational_freedom,
+            one.vibrational_collisions,
         )
     return laws
 
 
 def new_majorants(species: Sequence[MolecularSpecies], laws: NDArray[Any]) -> Floats:
     """Tabulate the bound on `sigma_cr` by the high bits of the squared relative speed."""
-    if all(each.omega == 0.5 for each in species):
+    if all(each.omega == 0.5 and not each.pairs for each in species):
         return np.zeros(0)
     edges = (np.arange(1, 2047 * 8, dtype=np.uint64) << np.uint64(MAJORANT_SHIFT)).view(np.float64)
     majorants, largest = np.zeros(2048 * 8), max(each.radius for each in species)

@@ -20,6 +20,7 @@ from simcore.engines.dsmc.pairs import store_vector, vector_at
 from simcore.engines.dsmc.rings import flown_round, next_revolved_target
 from simcore.engines.dsmc.sampling import tally_hit
 from simcore.engines.dsmc.scattering import draw_rotational
+from simcore.engines.dsmc.vibration import draw_vibration, vibrational_energy
 from simcore.engines.dsmc.zone_tree import zone_at
 from simcore.engines.dsmc.zones import SCALE, Zones, time_in_zone
 from simcore.engines.kernels import surfaces
@@ -55,6 +56,7 @@ class Mover(NamedTuple):
     is_open: bool
     counts: NDArray[np.int64]
     freedoms: Floats  # of each species' rotation
+    quanta: Floats  # see `vibration`
     crossings: NDArray[np.int32]  # by identity; with no rows if they are not counted
     patches: NDArray[Any]  # see `sampling`
     loads: Floats
@@ -141,6 +143,7 @@ def create(
     if gas.rotation_row:
         freedom = mover.freedoms[inlet.species]
         gas.table[gas.rotation_row, at] = draw_rotational(freedom, temperature, stream)
+    draw_vibration(gas, mover.quanta, at, temperature, stream)
     for row in range(len(gas.labels)):
         gas.labels[row, at] = mover.counts[ENTERED]
     mover.counts[ENTERED] += 1
@@ -148,7 +151,8 @@ def create(
 
 @inline
 def internal_energy(gas: GasTable, at: np.uint64) -> float:
-    return float(gas.table[gas.rotation_row, at]) if gas.rotation_row else 0.0
+    rotational = gas.table[gas.rotation_row, at] if gas.rotation_row else 0.0
+    return float(rotational + vibrational_energy(gas, at))
 
 
 @inline
@@ -162,9 +166,11 @@ def _accommodate_internal(
 ) -> float:
     """Change a molecule's internal energy at a diffuse hit. Returns what it has lost."""
     before, freedom = internal_energy(gas, at), mover.freedoms[species_at(gas, at)]
-    if surface.internal == 1.0 or freedom == 0.0:
+    if gas.modes and uniform(stream) < surface.internal:  # levels are kept whole, or redrawn
+        draw_vibration(gas, mover.quanta, at, temperature, stream)
+    if freedom and surface.internal == 1.0:
         gas.table[gas.rotation_row, at] = draw_rotational(freedom, temperature, stream)
-    else:
+    elif freedom:
         old = gas.table[gas.rotation_row, at] / temperature
         new = accommodated_energy(old, freedom, surface.internal, stream)
         gas.table[gas.rotation_row, at] = new * temperature
@@ -266,7 +272,7 @@ def _trace(
             diffuse = surfaces.accommodates(surface, stream)
             hit = surfaces.SurfaceHit(target, place, velocity, mass, time, False)
             velocity = surfaces.leave(boundaries, hit, front, diffuse, stream, given)
-            if diffuse and gas.rotation_row:
+            if diffuse and (gas.rotation_row or gas.modes):
                 temperature = temperature_at(boundaries, surface, place)
                 released = _accommodate_internal(gas, mover, at, surface, temperature, stream)
                 given[front[0], ENERGY] += released

@@ -16,6 +16,7 @@ class PythonOptions(Options):
 
     cell_axes: Any = None  # letters in any order: see `resolution.axis_numbers`
     rotational_temperature: NonNegative | None = None
+    vibrational_temperature: NonNegative | None = None
     seed: SkipValidation[int] = 1  # `new_stream` checks it, for all engines
     sampling: SkipValidation[Sampling | None] = None
     pair_diagnostics: bool = False

@@ -61,7 +61,9 @@ def regrid(
     run.tallies.pair_totals[0, layout.VIRIAL :] *= old / weight
     blocks, species = len(run.tallies.pair_totals), len(run.species)
     run.openings.restart_tallies(blocks)
-    run.fields = new_field_sums(sampling, grid.setup, species, blocks, len(grid.tree))
+    run.fields = new_field_sums(
+        sampling, grid.setup, species, blocks, len(grid.tree), gas.modes > 0
+    )
     run.triangle_sums.sums[:] = 0
     roots, divided = grid.tree.roots[: gas.dimensions], grid.tree.divided[: gas.dimensions]
     rate = run.model.candidate_rate * weight / old * math.prod(roots) / math.prod(run.box.cells)

@@ -18,7 +18,8 @@ from simcore.engines.dsmc.openings import Openings, new_openings
 from simcore.engines.dsmc.options import PythonOptions
 from simcore.engines.dsmc.resolution import FlowScales
 from simcore.engines.dsmc.sampling import FieldSums, new_field_sums
-from simcore.engines.dsmc.spec import HARD, require_elastic
+from simcore.engines.dsmc.spec import require_elastic
+from simcore.engines.dsmc.vibration import equilibrium_energies
 from simcore.engines.dsmc.zones import RefinedGrid
 from simcore.engines.kernels.lane_memory import aligned_zeros
 from simcore.engines.kernels.random import new_stream
@@ -82,6 +83,9 @@ class RunState:
             "mass": table[layout.MASS] if gas.mixed else gas.mass,
             "radius": table[layout.RADIUS] if gas.mixed else gas.radius,
             "rotational_energy": table[gas.rotation_row] if gas.rotation_row else None,
+            **(
+                {"vibrational_energy": table[gas.vibration_row :][: gas.modes]} if gas.modes else {}
+            ),
             "species_number": table[gas.species_row] if gas.species_row else None,
             "zone_number": table[gas.zone_row] if gas.zone_row else None,
             "particle": labels[layout.IDENTITY],
@@ -106,6 +110,9 @@ def gas_table(stored: Snapshot, species: list[MolecularSpecies]) -> GasTable:
     for row in map(stored.get, ("rotational_energy", "species_number", "zone_number")):
         optional.append(0 if row is None else len(rows))
         rows += [row] * (row is not None)
+    modes = stored.get("vibrational_energy", ())
+    optional += [len(rows), len(modes)]
+    rows += [*modes]
     rows += [mass, stored["radius"]] * mixed
     table = aligned_zeros((len(rows), positions.shape[1]), np.float64)
     for row, values in zip(table, rows, strict=True):
@@ -153,7 +160,10 @@ def new_run(
     packing = count * weight * ball_volume(summary.radius, dimensions) / volume if volume else 0.0
     summary, key = summary._replace(cell_axes=axes, packing=packing), new_stream(options.seed)
     species, numbers = molecules.find_species(state, summary.thermal_temperature, setup, options)
-    require_elastic(setup, any(it.omega != 0.5 or it.rotational_freedom for it in species))
+    soft = (molecules.new_laws(species)["power"] != 1).any()
+    require_elastic(
+        setup, soft or any(it.rotational_freedom or it.vibrational_modes for it in species)
+    )
     omega, reference = species[0].omega, species[0].reference_temperature
     if len({(it.omega, it.reference_temperature) for it in species}) > 1:
         omega = math.fsum(it.share * it.omega for it in species)
@@ -175,6 +185,11 @@ def new_run(
         halves = freedoms[np.zeros(count, int) if numbers is None else numbers.astype(int)] / 2
         drawn = np.random.default_rng([options.seed, 1]).gamma(halves)
         particles["rotational_energy"] = drawn * (temperature * halves.sum() / drawn.sum())
+    if (quanta := molecules.new_quanta(species)).size:
+        given, random = options.vibrational_temperature, np.random.default_rng([options.seed, 2])
+        temperature = summary.thermal_temperature if given is None else given
+        kinds = np.zeros(count) if numbers is None else numbers
+        particles["vibrational_energy"] = equilibrium_energies(quanta, kinds, temperature, random)
     gas = gas_table(particles | {"species_number": numbers}, species)
     cell_size, time_step = _cell_size_and_step(flow, options, adapted)
     grid = resolution.cell_layout(flow.gas, cell_size, subcells)
@@ -203,7 +218,9 @@ def new_run(
         Numerics(weight, cell_size, time_step, free_path, options.threads, key),
         _new_model(selection, species, setup, gas),
         tallies,
-        new_field_sums(options.sampling, setup, len(species), len(tallies.pair_totals)),
+        new_field_sums(
+            options.sampling, setup, len(species), len(tallies.pair_totals), vibrates=gas.modes > 0
+        ),
         np.zeros((count * counts_crossings, dimensions), np.int32),
         openings,
         triangle_sums=new_triangle_sums(setup, state),
@@ -236,9 +253,11 @@ def _new_model(
         **dict(zip(_MODEL_KEYS, stored, strict=True)),
         restitution=setup.pair_law.restitution,
         tighten_from=TIGHTEN_IN_ZONES if gas.zone_row else _TIGHTEN if supersonic else np.inf,
-        simple=all(getattr(each, key) == HARD[key] for each in species for key in HARD),
+        simple=molecules.are_hard(species),
         laws=laws,
         majorants=molecules.new_majorants(species, laws),
+        isotropic=bool((laws["alpha"] == 1).all()),
+        quanta=molecules.new_quanta(species),
     )
 
 

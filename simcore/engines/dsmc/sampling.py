@@ -55,14 +55,19 @@ class FieldSums(NamedTuple):
 
 
 def new_field_sums(
-    sampling: Sampling | None, setup: Setup, species: int, blocks: int, zones: int = 0
+    sampling: Sampling | None,
+    setup: Setup,
+    species: int,
+    blocks: int,
+    zones: int = 0,
+    vibrates: bool = False,
 ) -> FieldSums:
     bins, every = sampling or ((0,), 0)
     cells, surfaces = math.prod(bins) if bins else zones, len(patched(setup)) * bool(every)
     return FieldSums(
         every,
         np.array([*(bins or (0,)), 1, 1][:3], np.int64),
-        aligned_zeros((cells, species, MOMENTS), np.float64),
+        aligned_zeros((cells, species, MOMENTS + vibrates), np.float64),
         np.zeros((cells, 2), np.int64),
         np.zeros((blocks, surfaces, PATCHES, LOADS)),
         np.zeros(1 + setup.geometry.dimensions),
@@ -107,6 +112,7 @@ def take_sample(system: GasSystem, fields: FieldSums, worker: Worker, count: int
         gas.radius,
         table[gas.zone_row, : count * (gas.zone_row > 0)],
         index.zone_scales,
+        table[gas.vibration_row : gas.vibration_row + gas.modes],
     )
     first, end = layout.share_of(worker, len(fields.moments))
     add_moments(particles, _bins(gas, box, fields.bins), first, end, worker.bins, fields.moments)

@@ -12,6 +12,7 @@ from simcore.engines.kernels.random import fill_with_bits, normal, random_bits, 
 from simcore.engines.kernels.vectors import Vector, dot, plus
 
 DISK = 1 << 31
+_TINY = 2.0**-1022
 _ROOT_HALF = 0x3FE6A09E667F3BCD  # the bits of sqrt(1 / 2)
 _LOG_SERIES = tuple(2 / (math.log(2) * n) for n in range(15, 0, -2))
 _EXP_SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(11, -1, -1))
@@ -19,7 +20,7 @@ _EXP_SERIES = tuple(math.log(2) ** n / math.factorial(n) for n in range(11, -1, 
 
 @inline
 def power(x: float, exponent: float) -> float:
-    """x^exponent to 1e-13, for an exponent from 0 to 1. Unlike the C library's, it vectorises."""
+    """x^exponent to 1e-13, for an exponent from 0 to 2. Unlike the C library's, it vectorises."""
     bits = np.float64(x).view(np.int64)
     whole = (bits - _ROOT_HALF) >> 52
     mantissa = np.int64(bits - (whole << 52)).view(np.float64)
@@ -90,19 +91,20 @@ def any_direction(length: float, point: np.uint64) -> Vector:
 
 
 @inline
-def scatter_spheres(g: Vector, alpha: float, point: np.uint64) -> Vector:
-    """Turn `g` by an angle with cosine 2 U^(1 / alpha) - 1, given a uniform point in the disk."""
+def scatter_soft_spheres(g: Vector, inverse_alpha: float, point: np.uint64) -> Vector:
+    """Turn `g` by an angle with cosine 2 U^(1 / alpha) - 1, given a uniform point in the disk.
+
+    It has no branch, and vectorises.
+    """
     x, y = as_point(point)[0] / DISK, as_point(point)[1] / DISK
     speed, u = math.sqrt(dot(g, g)), x * x + y * y
-    if alpha == 1.0 or speed == 0.0:  # isotropic, so the old direction does not matter
-        return any_direction(speed, point)
-    cosine = 2.0 * u ** (1.0 / alpha) - 1.0
-    across = speed * math.sqrt((1.0 - cosine * cosine) / u)
+    cosine = 2.0 * power(u, inverse_alpha) - 1.0
+    across = speed * math.sqrt(abs(1.0 - cosine * cosine) / u)
     # Scatter about the z axis, then mirror that axis onto g. The sign avoids cancellation.
     sign = math.copysign(1.0, g[2])
     turned = (across * x, across * y, -sign * speed * cosine)
     normal = (g[0], g[1], g[2] + sign * speed)
-    along = 2.0 * dot(turned, normal) / dot(normal, normal)
+    along = 2.0 * dot(turned, normal) / (dot(normal, normal) + _TINY)  # g may be 0
     return plus(turned, normal, -along)
 
 

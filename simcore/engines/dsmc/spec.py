@@ -14,7 +14,7 @@ from simcore.model.features import Feature
 from simcore.model.magnitudes import three_digits
 from simcore.model.revisions import Revision
 from simcore.model.setup import Setup
-from simcore.model.values import Count, Freedom, Keys, Positive
+from simcore.model.values import Count, Freedom, Keys, Modes, Pairs, Positive, mode_values
 from simcore.theory.scales import Scales
 
 # What a flow gets by default.
@@ -30,6 +30,7 @@ FEWEST_COARSE = 10_000  # particles, at any `refinement`
 FREE_MOLECULAR, _STEPS_PER_RESIDENCE = 10_000, 4
 
 HARD = {"omega": 0.5, "alpha": 1.0, "rotational_freedom": 0}  # the options of hard particles
+MOLECULAR = ("vibrational_modes", "pairs")  # those that hard particles leave empty
 
 
 class Options(Keys):
@@ -59,7 +60,7 @@ class Options(Keys):
     omega: Positive = Field(
         0.5, ge=0.5, le=1, description="`dsmc`, 3D: the VHS exponent; 1 is Maxwell molecules."
     )
-    alpha: Positive = Field(1.0, ge=1, le=2, description="`dsmc`, 3D: the VSS exponent.")
+    alpha: Positive = Field(1.0, ge=0.5, le=2, description="`dsmc`, 3D: the VSS exponent.")
     reference_temperature: Positive | None = Field(
         None,
         description="`dsmc`, with `omega` above 0.5: the temperature at which the radii hold. "
@@ -73,6 +74,22 @@ class Options(Keys):
     )
     rotational_temperature: Positive | None = Field(
         None, description="`dsmc`: that of the rotation at the start. By default `temperature`."
+    )
+    vibrational_modes: Modes | None = Field(
+        None,
+        description="`dsmc`, 3D: the characteristic temperatures of a molecule's vibrations, as "
+        '`"960 960 1919"`, or `none`. A substance has its own, where they hold heat.',
+    )
+    vibrational_collisions: Positive = Field(
+        50.0, ge=2, description="`dsmc`: the collisions in which vibration relaxes."
+    )
+    vibrational_temperature: Positive | None = Field(
+        None, description="`dsmc`: that of the vibration at the start. By default `temperature`."
+    )
+    pairs: Pairs | None = Field(
+        None,
+        description="`dsmc`, 3D: the `diameter`, `omega`, `alpha` and `reference_temperature` of "
+        "unlike pairs, by their species: `{a: {b: {diameter: 3e-10, omega: 0.7}}}`.",
     )
     free_molecular: bool = Field(
         False,
@@ -127,7 +144,8 @@ def residence_time(scales: Scales, setup: Setup) -> float:
 def require_elastic(setup: Setup, soft: bool) -> None:
     if setup.restitution < 1 and soft:
         raise InputError(
-            "restitution", "a restitution below 1 needs hard particles: omega 0.5, and no rotation"
+            "restitution",
+            "a restitution below 1 needs hard particles: omega 0.5, and no rotation or vibration",
         )
 
 
@@ -175,12 +193,15 @@ class MonteCarloSpec(Spec[Options]):
     )
 
     def check(self, options: Options, scales: Scales, setup: Setup) -> None:
-        require_elastic(setup, scales.omega != 0.5 or bool(options.rotational_freedom))
+        pairs = (it for partners in (options.pairs or {}).values() for it in partners.values())
+        soft = scales.omega != 0.5 or any(pair.omega not in (None, 0.5) for pair in pairs)
+        vibrates = mode_values(options.vibrational_modes)
+        require_elastic(setup, soft or bool(options.rotational_freedom or vibrates))
         if setup.feeds and flow_scales(options, scales, setup).particles > limits.PARTICLES:
             raise InputError(
                 "walls", f"the reservoirs would fill the box past {limits.PARTICLES:,} particles"
             )
-        for key, hard in HARD.items():
+        for key, hard in (HARD | dict.fromkeys(MOLECULAR)).items():
             if scales.dimensions == 2 and getattr(options, key) != hard:
                 raise InputError(key, "needs dimensions: 3")
         sides = summarise_scales(scales, options.cell_axes).divided_sides

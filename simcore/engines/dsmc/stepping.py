@@ -146,6 +146,7 @@ def new_mover(run: RunState, setup: Setup, boundaries: Boundaries) -> Mover:
         is_open=setup.exchanges_particles,
         counts=np.array([run.slots, run.entered]),
         freedoms=np.array([each.rotational_freedom for each in run.species], float),
+        quanta=run.model.quanta,
         crossings=run.crossings,
         patches=patch_layout(setup),
         loads=run.fields.loads,

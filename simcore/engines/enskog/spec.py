@@ -13,7 +13,13 @@ from simcore.theory.equations_of_state import FLUID_LIMIT
 from simcore.theory.scales import Scales
 
 # DSMC's options that must keep these values.
-_LACKING = {"subcells": 1, **spec.HARD, "pair_diagnostics": False, "free_molecular": False}
+_LACKING: dict[str, Any] = {
+    "subcells": 1,
+    **spec.HARD,
+    "pair_diagnostics": False,
+    "free_molecular": False,
+}
+_LACKING |= {"vibrational_modes": "none", "pairs": None}
 _FEWEST = 50  # particles behind a contact value, below which it is off by 1%
 
 

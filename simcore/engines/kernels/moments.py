@@ -12,9 +12,10 @@ from simcore.engines.kernels.vectors import Vector
 from simcore.model.state import Floats
 
 # What is summed: 1, m, the radius to the power of the dimensions, and a share of the virial; m v;
-# m v v, in the order of PAIRS; m v^2 v; the rotational energy; and that times v.
+# m v v, in the order of PAIRS; m v^2 v; the rotational energy; all internal energy times v;
+# and, only in a gas that vibrates, the vibrational energy.
 COUNT, MASS, SIZE, VIRIAL, MOMENTUM, STRESS, FLUX, SPIN, SPIN_FLUX = 0, 1, 2, 3, 4, 7, 13, 16, 17
-MOMENTS = 20
+MOMENTS = VIBRATION = 20
 PAIRS = ((0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2))
 NOWHERE = -1
 
@@ -37,6 +38,7 @@ class Particles(NamedTuple):
     radius: float
     zones: Floats  # on a refined grid
     weights: Floats  # by zone
+    vibrations: Floats  # [mode, particle]
 
 
 class Bins(NamedTuple):
@@ -96,9 +98,12 @@ def _add(gas: Particles, at: np.uint64, low: Any, high: Any, sums: Floats) -> No
     weight = gas.weights[np.uint32(np.int32(gas.zones[at]))] if len(gas.weights) else 1.0
     store_lanes(own, 0, lanes_at(own, 0) + weight * low)
     store_lanes(own, WIDTH, lanes_at(own, WIDTH) + weight * high)
-    if len(gas.spins):
-        spin = weight * gas.spins[at]
+    if len(gas.spins) or len(gas.vibrations):
+        spin = weight * gas.spins[at] if len(gas.spins) else 0.0
         own[SPIN] += spin
+        for mode in range(len(gas.vibrations)):
+            own[VIBRATION] += weight * gas.vibrations[mode, at]
+            spin += weight * gas.vibrations[mode, at]
         own[SPIN_FLUX] += spin * gas.u[at]
         own[SPIN_FLUX + 1] += spin * gas.v[at]
         own[SPIN_FLUX + 2] += spin * gas.w[at] if len(gas.w) else 0.0

@@ -184,18 +184,18 @@ def _profiles(point: Plates, sums: Floats) -> Floats:
 def _is_hard(point: Plates) -> bool:
     """Whether the gas is of equal, hard particles."""
     first, *others = {each._replace(share=1) for each in point.molecules()}
-    return not others and (first.omega, first.alpha, first.rotational_freedom) == (0.5, 1, 0)
+    molecular = first.rotational_freedom or first.vibrational_modes or point.pairs
+    return not (others or molecular) and (first.omega, first.alpha) == (0.5, 1)
 
 
 def _theory(point: Plates, packing: float, temperature: float) -> dict[str, float]:
-    """The theoretical transport coefficients. A mixture or a rotating gas has no conductivity."""
+    """The theoretical transport coefficients. A mixture has no conductivity."""
     first, *others = gas = point.molecules()
     if _is_hard(point):
         found = enskog(packing, point.dimensions, first.radius, temperature, first.mass)[1:]
     else:
         shear = viscosity(gas, temperature) if point.dimensions == 3 else math.nan
-        simple = not (others or first.rotational_freedom)
-        found = shear, 15 / 4 * shear / first.mass if simple else math.nan
+        found = shear, math.nan if others else first.conductivity(temperature)
     return {"viscosity": found[0], "conductivity": point.boltzmann * found[1]}
 
 

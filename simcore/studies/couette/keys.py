@@ -4,10 +4,13 @@ import math
 
 from pydantic import Field
 
+from simcore.config.conditions import stagnation
 from simcore.model.faces import Wall
 from simcore.model.values import Positive
 from simcore.studies._plates.keys import Plates
 from simcore.theory import kinetic
+from simcore.theory.fitting import Range
+from simcore.theory.scales import Scales
 
 
 class Keys(Plates):
@@ -24,6 +27,9 @@ class Keys(Plates):
 
     def _speed(self) -> float:
         return self.plate_speed * self.speed
+
+    def temperature_range(self, scales: Scales | None = None) -> Range:
+        return self.temperature, stagnation(self, self.temperature, self._speed())
 
     def plates(self) -> tuple[Wall, Wall]:
         low, high = ((sign * self._speed(), 0.0, 0.0)[: self.dimensions] for sign in (-1, 1))

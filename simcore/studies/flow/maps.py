@@ -24,6 +24,7 @@ _COLOURS: dict[str, Any] = {
     "pressure": "viridis",
     "speed": ListedColormap(colormaps["viridis"](np.linspace(0, 0.7, 200))),  # for white lines
     "rotational_temperature": "inferno",
+    "vibrational_temperature": "inferno",
     "mach": "magma",
 }
 

@@ -128,7 +128,7 @@ def _varying(fields: pd.DataFrame) -> str:
 
 def well_sampled(fields: pd.DataFrame) -> pd.DataFrame:
     """Blank every field but the density in the cells that particles hardly ever enter."""
-    others = fields.filter(regex="^(velocity|temperature|rotational|mach)").columns
+    others = fields.filter(regex="^(velocity|temperature|rotational|vibrational|mach)").columns
     seen = fields["density"] > 5 * fields["density_error"]
     return fields.assign(**{name: fields[name].where(seen) for name in others})
 

@@ -45,9 +45,8 @@ def run(job: Job[Keys]) -> None:
 
 def measure_flow(job: Job[Keys]) -> SteadyFlow:
     point, scales = job.point, job.scales
-    freedoms = [each.rotational_freedom for each in point.molecules()]
     bins, sampled = point.grid(scales), point.sampling_grid(scales)
-    grid = FieldGrid(bins, job.named_species, scales, job.setup, freedoms, sampled)
+    grid = FieldGrid(bins, job.named_species, scales, job.setup, point.molecules(), sampled)
     spacing, options = _sampling(job, grid)
     accumulators: dict[Engine, FieldAccumulator] = {}
     latest: dict[Engine, Values] = {}  # of the totals
@@ -128,6 +127,8 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
     _write_fields(job, batches)
     if len(job.setup.varying_axes) == 2 and (scales.axisymmetric or through):
         write_axis(job, batches, through)
+    if grid.vibrates:  # one reading may hold too few quanta to have a temperature
+        job.results |= {k: float(it) for k, it in batches.estimate(grid.gas_vibration).items()}
     if job.setup.driven:
         names = temperature_columns(grid.names)
         job.write("temperatures", **dict(zip(names, batches.mean_temperatures(), strict=True)))

@@ -10,6 +10,8 @@ def run(job: Job[Keys]) -> None:
         job,
         received=lambda sim: sim.wall_energy[ACROSS],
         carried=lambda sim, state: (
-            0.5 * state.mass * state.speeds**2 + getattr(sim, "rotational_energy", 0.0)
+            0.5 * state.mass * state.speeds**2
+            + getattr(sim, "rotational_energy", 0.0)
+            + getattr(sim, "vibrational_energy", 0.0)
         ),
     )

@@ -8,12 +8,19 @@ import pandas as pd
 
 from simcore.measure import resolution
 from simcore.measure.results import RunTables, StudyTables, with_errors
-from simcore.measure.wording import few, measured_in
+from simcore.measure.wording import amount_in, few, measured_in
+from simcore.model.magnitudes import significant
 from simcore.studies.shock.keys import Keys
 
 SHOWN = [
     *("inverse_thickness", "inverse_thickness_reference", "thickness"),
     *("density_ratio", "density_ratio_theory", "temperature_ratio", "temperature_ratio_theory"),
+    *(
+        "relaxation_length",
+        "vibration_length",
+        "relaxed_density_ratio",
+        "relaxed_temperature_ratio",
+    ),
 ]
 # Argon at 300 K: Alsmeyer, J. Fluid Mech. 74, 497 (1976). At second hand, and good to about 0.02.
 ALSMEYER = {2.0: 0.21, 3.8: 0.28, 9.0: 0.23}
@@ -31,6 +38,10 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         "inverse_thickness_reference": reference,
         "density_ratio_theory": tube.behind.number_density / tube.ahead.number_density,
         "temperature_ratio_theory": tube.behind.temperature / tube.ahead.temperature,
+        "relaxation_length": tube.relaxation or math.nan,
+        "vibration_length": tube.frozen_length or math.nan,
+        "relaxed_density_ratio": tube.relaxed[0] if tube.frozen_length else math.nan,
+        "relaxed_temperature_ratio": tube.relaxed[1] if tube.frozen_length else math.nan,
         **resolution.resolution(run, whole),
         "profiles": _profiles(run, whole),
     }
@@ -44,7 +55,7 @@ def _profiles(run: RunTables[Keys], gas: pd.DataFrame) -> pd.DataFrame:
     # The pressure and the density are noisy alike, so this is nearer the temperature's error.
     error = math.sqrt(3) * along * gas["temperature_error"] / gas["temperature"]
     ratios = {"density_ratio": (density, gas["density_error"] / tube.ahead.number_density)}
-    for name in gas.filter(["temperature", "rotational_temperature"]):
+    for name in gas.filter(["temperature", "rotational_temperature", "vibrational_temperature"]):
         ratios[f"{name}_ratio"] = gas[name] / upstream, gas[f"{name}_error"] / upstream
     yen = (1 + push - push / density) / density if run.scales.equal else np.nan
     columns = with_errors(**ratios, axial_temperature_ratio=(along, error))
@@ -62,6 +73,13 @@ def _in_words(row: dict[str, Any]) -> str:
         text += f", so the shock is {measured_in(row, 'thickness')} thick"
     if math.isfinite(reference := row["inverse_thickness_reference"]):
         text += f"; Alsmeyer measured about {reference:g}"
+    if math.isfinite(row["vibration_length"]):
+        text += (
+            f". The vibration is too slow to follow, and is frozen. It relaxes over about "
+            f"{amount_in(row, 'vibration_length', significant(row['vibration_length'], 2), 'g')}, "
+            f"after which the ratios of density and temperature are "
+            f"{row['relaxed_density_ratio']:.3g} and {row['relaxed_temperature_ratio']:.3g}"
+        )
     return f"{text}."
 
 

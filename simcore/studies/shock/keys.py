@@ -1,57 +1,37 @@
-"""The keys of `kind: shock`, and the tube and the two gases that follow from them."""
+"""The keys of `kind: shock`, and the run that follows from them."""
 
-import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from pydantic import Field
 
 from simcore.config import fields
+from simcore.config.conditions import heated_range
 from simcore.config.engine import EngineName
 from simcore.config.kind import OutputSize
+from simcore.config.molecules import with_measured_viscosity
 from simcore.config.steady import STEP_SECONDS, SteadyPoint
 from simcore.engines import require_features
 from simcore.errors import InputError
 from simcore.initial.start import Start
 from simcore.model.faces import Reservoir
 from simcore.model.features import Feature
-from simcore.model.magnitudes import significant, three_digits
+from simcore.model.magnitudes import significant
 from simcore.model.parts import StudyGas
 from simcore.model.setup import Setup
 from simcore.model.values import Axes, Count, Positive, Sides
+from simcore.studies.shock.tube import Tube, new_tube, upstream_speed
 from simcore.theory import molecules
+from simcore.theory.fitting import Range
 from simcore.theory.scales import Scales
 
 _PRESSURE, _PACKING = 6.67, 1e-3  # by default: Alsmeyer's, in Pa; and without a substance
-_THICKNESSES = 9  # in the tube, by a rough estimate
-_CELLS = 4  # per free path behind the shock
-_SLABS = 6  # per free path ahead of it
 _FIXED = (
     "box", "aspect", "periodic", "walls", "gravity", "restitution", "obstacles", "file", "region",
     "stream", "weight", "placement", "velocities", "packing_fraction", "polydispersity",
     "oversampling", "cell_axes",
 )  # fmt: skip
 _WHY_FIXED = "the tube and its gas follow from `mach`: use `kind: flow` for others"
-
-
-class Tube(NamedTuple):
-    """The gas flows along x, and the shock stands in the middle."""
-
-    ahead: Reservoir
-    behind: Reservoir
-    gamma: float
-    free_path: float  # ahead: that of hard spheres with the same viscosity
-    thickness: float  # a rough upper estimate
-    cell_size: float
-    time_step: float
-
-    @property
-    def length(self) -> float:
-        return _THICKNESSES * self.thickness
-
-    @property
-    def slabs(self) -> int:
-        return min(round(_SLABS * self.length / self.free_path), 360)
 
 
 class Keys(SteadyPoint):
@@ -72,26 +52,27 @@ class Keys(SteadyPoint):
     def tube(self) -> Tube:
         gas, heat = self.molecules(), self.boltzmann * self.temperature
         usual = _PRESSURE / heat if self.real else _PACKING / self.packing_at(1.0)
-        density, gamma = self.given_density()[1] or usual, molecules.heat_capacity_ratio(gas)
-        compression, heating = molecules.shock_jump(self.mach, gamma)
-        speed = self.mach * math.sqrt(gamma * heat / molecules.mean_mass(gas))
-        ahead = Reservoir(density, heat, (speed, 0.0, 0.0))
-        behind = Reservoir(density * compression, heat * heating, (speed / compression, 0.0, 0.0))
-        path = molecules.viscous_free_path(gas, density, heat)
-        paths = [
-            molecules.mean_free_path(gas, it.number_density, it.temperature, 3)
-            for it in (ahead, behind)
-        ]
-        # Rotation, and heavy species, take more collisions to settle.
-        masses = [each.mass for each in gas]
-        rotation = 1 + (gamma < 1.6) * self.rotational_collisions / 15
-        slowness = max((max(masses) / min(masses)) ** 0.5, rotation)
-        strong = 4.5 * molecules.viscosity(gas, behind.temperature) / molecules.viscosity(gas, heat)
-        thickness = slowness * path * max(3 + 3 / (self.mach - 1), strong / self.mach)
-        fastest = speed + math.sqrt(2 * behind.temperature / min(masses))
-        cell_size = self.cell_size or three_digits(min(paths) / _CELLS)
-        time_step = self.time_step or three_digits(min(paths) / (3 * fastest))
-        return Tube(ahead, behind, gamma, path, three_digits(thickness), cell_size, time_step)
+        density = self.given_density()[1] or usual
+        ahead = Reservoir(density, heat, (upstream_speed(gas, heat, self.mach), 0.0, 0.0))
+        path = molecules.viscous_free_path(with_measured_viscosity(self), density, heat)
+        tube = new_tube(gas, ahead, self.mach, path)
+        return tube._replace(
+            cell_size=self.cell_size or tube.cell_size, time_step=self.time_step or tube.time_step
+        )
+
+    def temperature_range(self, scales: Scales | None = None) -> Range:
+        gas, heat = self.molecules(), self.boltzmann * self.temperature
+        speed = upstream_speed(gas, heat, self.mach)
+        heating = molecules.relaxed_jump(molecules.without_vibration(gas), heat, speed)[1]
+        return heated_range(self.temperature, self.temperature * heating)
+
+    def engine_options(self) -> dict[str, Any]:
+        options, tube = super().engine_options(), self.tube()
+        if tube.frozen_length:
+            modes = [each.vibrational_modes for each in tube.gas]
+            named = dict(zip(self.all_species(), modes, strict=True))
+            options["vibrational_modes"] = named if len(set(modes)) > 1 else modes[0]
+        return options
 
     def choose_amount(self) -> None:
         require_features(self.engine, {Feature.OPEN_FACES})

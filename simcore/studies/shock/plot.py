@@ -21,6 +21,7 @@ from simcore.plotting.theme import (
 from simcore.studies.shock.analyse import ALSMEYER
 
 _POSITION = "x / mean free path ahead"
+_LINES = {"temperature": "--", "rotational_temperature": ":", "vibrational_temperature": "-."}
 
 
 def draw(study: StudyTables) -> Iterator[tuple[str, Figure]]:
@@ -39,7 +40,7 @@ def _profiles(study: StudyTables) -> Figure:
         dense, hot = (jump[f"{name}_ratio_theory"] - 1 for name in ("density", "temperature"))
         density, error = series.estimate("density_ratio", dense)
         band(left, series, x, density - 1 / dense, error)
-        for name, line in (("temperature", "--"), ("rotational_temperature", ":")):
+        for name, line in _LINES.items():
             if (column := f"{name}_ratio") in rows:
                 left.plot(x, (rows[column] - 1) / hot, line, color=series.colour, linewidth=1)
         axial = (rows["axial_temperature_ratio"] - 1) / hot
@@ -47,17 +48,19 @@ def _profiles(study: StudyTables) -> Figure:
         yen = (rows["axial_temperature_ratio_theory"] - 1) / hot
         right.plot(x, yen, color=THEORY, linewidth=0.7)
     key(left, "density")
-    key(left, "temperature", "--")
-    if "rotational_temperature_ratio" in table:
-        key(left, "rotational temperature", ":")
+    for name, line in _LINES.items():
+        if f"{name}_ratio" in table:
+            key(left, name.replace("_", " "), line)
     if table["axial_temperature_ratio_theory"].notna().any():
         key(right, "Yen's relation", linewidth=0.7)
         right.legend(loc="lower right")
     legend_below(figure, left)
     reach = 2.5 / study.summary["inverse_thickness"].fillna(0.1).min()
-    left.set(xlabel=_POSITION, ylabel="share of the jump", xlim=(-reach, reach))
+    tail = (study.summary["relaxation_length"] / study.summary["mean_free_path"]).fillna(0).max()
+    span = -reach - tail / 2, reach + 3 * tail
+    left.set(xlabel=_POSITION, ylabel="share of the jump", xlim=span)
     right.set(xlabel=_POSITION, ylabel="temperature along x, as a share of the jump")
-    right.set(xlim=(-reach, reach))
+    right.set(xlim=span)
     return figure
 
 

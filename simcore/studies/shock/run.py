@@ -21,27 +21,27 @@ from simcore.measure.journal import Values
 from simcore.measure.statistics import batches
 from simcore.measure.steady import measure
 from simcore.model.state import Floats, State
-from simcore.studies.shock.keys import Keys, Tube
+from simcore.studies.shock.keys import Keys
+from simcore.studies.shock.tube import Tube
 
-_STEEP = 0.2, 0.8  # the part of the jump to which a polynomial is fitted, for its steepest slope
+_STEEP = 0.2, 0.8  # the part of the front to which a polynomial is fitted, for its steepest slope
 _MARGIN = 0.1  # of the tube at each end, which the shock's walk may leave unsampled
 
 
 def run(job: Job[Keys]) -> None:
     point, scales, tube = job.point, job.scales, job.point.tube()
-    freedoms = [each.rotational_freedom for each in point.molecules()]
-    grid = FieldGrid((tube.slabs, 1, 1), job.named_species, scales, job.setup, freedoms)
+    grid = FieldGrid((tube.slabs, 1, 1), job.named_species, scales, job.setup, tube.gas)
     x = grid.centres(np.array(scales.box))["x"] - tube.length / 2
     per_slab = scales.volume / (tube.slabs * scales.weight)
     steps = int(min(4, point.duration / (2 * BLOCKS * tube.time_step))) or 1
-    started = set()
+    started, near = set(), np.abs(x) < tube.thickness + tube.relaxation
 
     def centred(sim: Any) -> Values:
         taken = sim.take_sums()
         sums = grid.arranged(taken["moments"], taken["collision_sums"]) / max(taken["notes"][0], 1)
         early = np.sum(_normalised(tube, sums[COUNT].sum(axis=0) / per_slab) - 0.5)  # in slabs
         sums = sums[..., np.clip(np.arange(tube.slabs) - round(early), 0, tube.slabs - 1)]
-        rise = _normalised(tube, sums[COUNT].sum(axis=0) / per_slab)[np.abs(x) < tube.thickness]
+        rise = _normalised(tube, sums[COUNT].sum(axis=0) / per_slab)[near]
         spread = np.sum(4 * rise * (1 - rise)) * (x[1] - x[0]) / tube.free_path
         return {"spread": spread, "walked": -early / tube.slabs, "sums": sums}
 
@@ -63,8 +63,8 @@ def run(job: Job[Keys]) -> None:
     del table["y"]
     species = table.pop("species")
     job.write("fields", species=species, **{name: it[..., inner] for name, it in table.items()})
-    density = table["density"][0]
-    steep = np.abs(np.sort(_normalised(tube, density)) - np.mean(_STEEP)) < np.ptp(_STEEP) / 2
+    rise = np.sort(_normalised(tube, table["density"][0])) / tube.front
+    steep = np.abs(rise - np.mean(_STEEP)) < np.ptp(_STEEP) / 2
     job.results |= found.estimate(
         lambda sums: _shape(job.point, grid.fields(sums, found.box), x, steep)
     )

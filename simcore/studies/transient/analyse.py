@@ -10,6 +10,7 @@ from simcore.measure.diffusion import diffusion_in_words
 from simcore.measure.equilibration import FEWEST_REPLICATES, USUAL_REPLICATES
 from simcore.measure.results import RunTables, StudyTables, with_errors
 from simcore.measure.temperature import fit_noise
+from simcore.measure.vibration import linearised
 from simcore.measure.wording import about, amount_in, guard_warning, measured_in
 from simcore.model.state import Floats
 from simcore.studies.transient.diffusion import coefficients
@@ -26,6 +27,11 @@ class History:
         rows = run["history"]
         self._rows = rows[rows["time"] <= rows.groupby("replicate")["time"].max().min()]
         self.times = self._rows["time"].unique()
+        if (name := "gas_vibrational_temperature") in rows:
+            gas, unit = run.point.molecules(), run.scales.boltzmann
+            modes, shares = [it.vibrational_modes for it in gas], [it.share for it in gas]
+            found = linearised(modes, shares, unit * self[name]).ravel() / unit
+            self._rows = self._rows.assign(**{name: found})
 
     def __getitem__(self, column: str) -> Floats:
         """A column of the readings, as [replicate, time]."""
@@ -102,6 +108,7 @@ def _followed(study: StudyTables) -> dict[str, str]:
         "gas_pressure": "the pressure",
         "gas_temperature": "the temperature",
         "gas_rotational_temperature": "the rotational temperature",
+        "gas_vibrational_temperature": "the vibrational temperature",
         "volume": "the volume",
     }
     whole = {name: words for name, words in whole.items() if name in study.summary}

@@ -20,8 +20,8 @@ _STEADY = 0.005  # a quantity that varies by a smaller share is not drawn
 _PANELS = {
     "particles": "gas_count|count_.*",
     "pressure": "gas_pressure",
-    "temperature": "gas_(rotational_)?temperature|temperature_.*",
-    "energy": "kinetic_energy|potential_energy|work|heat|dissipated|carried",
+    "temperature": "gas_(rotational_|vibrational_)?temperature|temperature_.*",
+    "energy": "(kinetic|potential|rotational|vibrational)_energy|work|heat|dissipated|carried",
     "mass flow": "mass_flow_.*",
     "volume": "volume",
     "mean square displacement": "square_displacement(_.*)?",

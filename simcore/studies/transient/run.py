@@ -15,7 +15,12 @@ from simcore.measure.frames import PICTURED, picture_times, read_frame, write_sc
 from simcore.measure.job import Job
 from simcore.measure.journal import Memory, Values
 from simcore.measure.loads import gas_pressure, received
-from simcore.measure.temperature import gas_temperatures, is_uniform, temperatures
+from simcore.measure.temperature import (
+    gas_temperatures,
+    internal_readings,
+    is_uniform,
+    temperatures,
+)
 from simcore.model.geometry import AXES
 from simcore.model.setup import Setup
 from simcore.model.state import Floats, State
@@ -148,6 +153,7 @@ def _read(job: Job[Keys], sim: Any, varying: Sequence[int], memory: Memory) -> V
     return {
         **heats,
         **gas_pressure(job, weight * len(state), heats["gas_temperature"]),
+        **internal_readings(job, sim, state),
         "kinetic_energy": weight * state.kinetic_energy,
         "potential_energy": 0.0 - weight * state.mass @ _places(job, sim, state) @ pull,
         "drift_energy": weight * state.mass.sum() * np.sum(state.drift**2) / 2,

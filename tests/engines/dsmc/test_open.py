@@ -30,6 +30,8 @@ def tunnel(particles, threads=1, **options):
         obstacles=BODIES,
         omega={"a": 0.74, "b": 0.8},
         rotational_freedom={"a": 2, "b": 0},
+        vibrational_modes={"a": (1.5,), "b": (0.5, 2)},
+        pairs={"a": {"b": {"alpha": 1.3, "diameter": 0.1}}},
         planar=True,
         sampling=Sampling((8, 4, 1), 3),
         **options,
@@ -39,7 +41,8 @@ def tunnel(particles, threads=1, **options):
 def everything(sim):
     state = sim.state
     sums = sim.take_sums()
-    return [state.positions, state.velocities, sim.rotational_energy, sim.outflow, *sums.values()]
+    internal = sim.rotational_energy, sim.vibrational_energy
+    return [state.positions, state.velocities, *internal, sim.outflow, *sums.values()]
 
 
 def require_same_after_checkpoint(alone, shared, duration, tmp_path):
@@ -62,7 +65,7 @@ def test_neither_threads_nor_a_checkpoint_nor_a_reading_change_a_bit(tmp_path):
 def test_mass_momentum_and_energy_are_accounted_for():
     def held(sim):
         state = sim.state
-        energy = state.kinetic_energy + sim.rotational_energy.sum()
+        energy = state.kinetic_energy + sim.rotational_energy.sum() + sim.vibrational_energy.sum()
         return sim.weight * np.array([state.mass.sum(), *state.mass @ state.velocities, energy])
 
     sim = tunnel(3000)
