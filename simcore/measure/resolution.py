@@ -29,7 +29,7 @@ def resolution(run: RunTables[Any], cells: pd.DataFrame) -> dict[str, Any]:
         return {}
     count = cells_of(summarise_scales(scales, point.cell_axes), point.cell_size)
     filling = cells["density"] * scales.volume / (count * scales.weight)
-    rings = run.setup.geometry.ring_factor(cells["y"], scales.box)
+    rings = run.setup.geometry.ring_factor(cells.get("y", 0.0), scales.box)
     cells = cells.assign(
         volume=rings, time_step=point.time_step, particles_per_cell=filling * rings
     )

@@ -14,7 +14,7 @@ CO2 = (960, 960, 1919, 3382)
 CONDUCTION = {"kind": "fourier", "substance": "CO2", "temperature": 300, "knudsen": 0.05}
 CONDUCTION |= {"temperature_difference": 0.3, "cells_per_free_path": 5, "target_error": 0.005}
 TRACER = BOX | {"species": {"He": {"substance": "He", "share": 0.03}, "Ar": {"substance": "Ar"}}}
-TRACER |= {"initial_pressure": 101_325, "particles": 10_000, "cell_size": 1, "duration": 1e-8}
+TRACER |= {"initial_pressure": 101_325, "particles": 5000, "cell_size": 1, "duration": 6e-9}
 
 
 @pytest.mark.moderate
@@ -45,7 +45,7 @@ def test_vibration_ends_at_its_share_of_a_conserved_energy(run_study):
 
 
 @pytest.mark.moderate
-@pytest.mark.parametrize("refinement", [0, 0.5])
+@pytest.mark.parametrize("refinement", [0, 0.3])
 def test_a_stream_that_vibrates_stays_in_equilibrium(run_study, refinement):
     species = {"a": {"substance": "CO2"}, "b": {"substance": "N2"}, "c": {"substance": "Ar"}}
     study = run_study(

@@ -243,9 +243,10 @@ def test_the_flow_rate_of_hard_spheres_in_a_channel(run_study):
 
 @pytest.mark.slow
 def test_argons_viscosity(run_study):
-    row = run_study(**ARGON | VISCOMETER).summary.iloc[0]
+    study = run_study(**ARGON | VISCOMETER)
+    row, heating = study.summary.iloc[0], study["profiles"]["temperature_ratio"][5:15].mean()
     warmth = row["viscosity_theory"] / VISCOSITY  # friction warms the middle by a few per cent
-    assert 1.01 < warmth < 1.04
+    assert warmth == pytest.approx(heating**0.83, rel=0.003)
     require_near(row, "viscosity", VISCOSITY * warmth, 0.02)
 
 

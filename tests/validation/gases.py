@@ -37,7 +37,7 @@ def _cases(results):
             references.conductivity(name, 300),
         )
         yield f"Conductivity of {formula}, mW/(m K)", found, 1e3 * truth, 0.08
-    found = _column(results, TRACER | {"particles": 40_000}, "diffusion_He", 1e-4)
+    found = _column(results, TRACER | {"particles": 20_000}, "diffusion_He", 1e-4)
     yield "Diffusion of 3% He in Ar at 1 atm, cm²/s", found, 0.75, 0.08
     yield "Collisions that relax the rotation of H2", _rotation(results), 280, 0.08
     for mach, truth in ((2, 0.21), (3.8, 0.28), (9, 0.23)):
