@@ -40,7 +40,6 @@ _POSITIONS = 1_000_000  # sampled in all
 _SAMPLE_SECONDS = 2e-7  # per particle
 _STEPS_PER_SAMPLE = 4
 _REFINED_COST = 3  # of a particle's step, which has more collisions and crosses zones
-_USUAL_SCALE = 2  # of the step in the densest zones
 _MOST_PILOTS = 16  # in the default `max_duration` of a slow flow
 _TRANSITS = 20  # of the box, at least, in DSMC's default duration
 _RESIDENCES = 20  # likewise, of a particle between outgassing and pumping
@@ -339,7 +338,9 @@ class Keys(SteadyPoint):
         width = CELL_IN_PATHS * scales.free_path(density) / self.refinement
         cell = scales.volume * math.prod(width / scales.box[axis] for axis in setup.varying_axes)
         each = min(volume / self.expected_particles(scales), cell / FEWEST_PER_CELL)
-        return density * each / _USUAL_SCALE
+        flight = min(width, max(scales.sides) / 10)  # in that zone's own step
+        ticks = flight / (1.6 * scales.thermal_speed * self._resolution(scales)["time_step"])
+        return float(density * each / ticks)
 
     def unextended(self) -> Self:
         pilots = 2 if self.target_error else 1
