@@ -68,7 +68,11 @@ def setup_of(keys):
         (channel(1), SIZE / 2, SIZE),
         (nozzle(100), 2.5e-4, 5e-4),
         (nozzle(100, axisymmetric=True), math.pi * 2.5e-4**2, 2.5e-4),
-        (channel(1) | {"obstacles": {"pin": {"circle": {"x": 0.01, "y": 2e-4, "radius": 1e-4}}}}, 3e-4, 2e-4),
+        (
+            channel(1) | {"obstacles": {"pin": {"circle": {"x": 0.01, "y": 2e-4, "radius": 1e-4}}}},
+            3e-4,
+            2e-4,
+        ),
     ],
 )
 def test_the_narrowest_cross_section(keys, area, size):
@@ -115,7 +119,11 @@ def test_each_open_face_gets_the_condition_that_its_gas_needs(keys, kind):
             "across the axis",
         ),
         ({"gravity": {"y": -9.8}}, "gravity", "only be along x"),
-        ({"periodic": {"y": True}, "walls": None, "initial_pressure": 1}, "periodic", "cannot wrap"),
+        (
+            {"periodic": {"y": True}, "walls": None, "initial_pressure": 1},
+            "periodic",
+            "cannot wrap",
+        ),
         (
             {"obstacles": {"b": {"circle": {"x": 5e-4, "y": 0, "z": 0, "radius": 1e-4}}}},
             "obstacles.b",
@@ -124,7 +132,11 @@ def test_each_open_face_gets_the_condition_that_its_gas_needs(keys, kind):
         ({"kind": "couette", "walls": None}, "axisymmetric", "`kind: flow`"),
         ({"engine": "edmd"}, "", "cannot simulate"),
         ({"walls": {"x_low": {"mass_flow": 1e-9}}, "initial_pressure": 1}, "walls", "add up to 0"),
-        ({"walls": {"x_low": {"pressure": 1, "restitution": 0.5}}}, "restitution", "opens the face"),
+        (
+            {"walls": {"x_low": {"pressure": 1, "restitution": 0.5}}},
+            "restitution",
+            "opens the face",
+        ),
     ],
 )
 def test_what_cannot_be_posed_is_refused_by_its_key(change, key, cause):
@@ -139,7 +151,9 @@ def test_a_slow_flow_is_planned_for_an_error_of_one_per_cent():
     gentle, gentler = (study_of(**channel(1, drop=it)).runs[0] for it in (0.02, 0.01))
     assert gentle.task.settled().target_error == 0.01
     assert "has an error of 1%" in " ".join(gentle.remarks)
-    assert gentler.task.settled().duration / gentle.task.settled().duration == pytest.approx(4, 0.05)
+    assert gentler.task.settled().duration / gentle.task.settled().duration == pytest.approx(
+        4, 0.05
+    )
     assert study_of(**channel(1), duration=1e-3).runs[0].task.settled().target_error is None
 
 
@@ -169,7 +183,9 @@ def test_a_short_tube_draws_on_its_vessel(run_study):
 @pytest.mark.slow
 def test_a_channel_between_held_pressures_has_poiseuilles_flow_and_gives_them_back(run_study):
     flow, fast = 1.507 * channel_unit(1), {"refinement": 0.4, "threads": 1}
-    require_near(run_study(**channel(1), **fast, target_error=0.007).summary.iloc[0], "mass_flow", flow, 0.03)
+    require_near(
+        run_study(**channel(1), **fast, target_error=0.007).summary.iloc[0], "mass_flow", flow, 0.03
+    )
     walls = channel(1)["walls"] | {"x_low": {"mass_flow": flow}}
     row = run_study(**channel(1) | {"walls": walls}, **fast).summary.iloc[0]
     require_near(row, "pressure_x_low", 1.2 * pressure(1), 0.015)

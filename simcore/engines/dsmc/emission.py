@@ -6,17 +6,11 @@ from typing import Any
 import numpy as np
 
 from simcore.engines.dsmc import layout, meshes
+from simcore.engines.dsmc.crossing import internal_energy, tally_outflow
 from simcore.engines.dsmc.inflow import drawn_from
 from simcore.engines.dsmc.layout import Flight, GasTable, Worker, branch
 from simcore.engines.dsmc.mesh_loads import tally_triangle
-from simcore.engines.dsmc.mover import (
-    FILLED,
-    Mover,
-    create,
-    internal_energy,
-    tally_outflow,
-    trace_listed,
-)
+from simcore.engines.dsmc.mover import FILLED, Mover, create, trace_listed
 from simcore.engines.dsmc.pairs import store_vector
 from simcore.engines.dsmc.sampling import HEAT, PRESSURE
 from simcore.engines.kernels.boundaries import HITS

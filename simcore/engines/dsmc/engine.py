@@ -20,14 +20,14 @@ from simcore.engines.dsmc.cells import Cells
 from simcore.engines.dsmc.cut_cells import new_cut_cells
 from simcore.engines.dsmc.density import EnskogData
 from simcore.engines.dsmc.layout import GasTable
-from simcore.engines.dsmc.mover import ENTERED, Mover, admit
+from simcore.engines.dsmc.mover import ENTERED, Mover
 from simcore.engines.dsmc.openings import FOLLOW_EVERY
 from simcore.engines.dsmc.options import PythonOptions
 from simcore.engines.dsmc.refinement import uniform_grid
 from simcore.engines.dsmc.regridding import SPARE, regrid, scales_at
 from simcore.engines.dsmc.run_state import new_run, restored
 from simcore.engines.dsmc.sampling import Sampling
-from simcore.engines.dsmc.stepping import StepBatch, Stepper, new_mover
+from simcore.engines.dsmc.stepping import StepBatch, Stepper, fly_and_admit, new_mover
 from simcore.engines.dsmc.threads import uninterrupted
 from simcore.engines.dsmc.zones import RefinedGrid
 from simcore.engines.kernels.boundaries import FIRST_OBSTACLE, Boundaries
@@ -336,7 +336,7 @@ class DSMC(Engine):
         assert self._mover is not None
         mover = self._mover._replace(inflow=run.openings.filling(grid, self.weight, instant))
         flight = self._batch(0, self._departure)._replace(duration=instant).first_flight()
-        run.slots = admit(run.gas, mover, self._reader, flight, run.slots)
+        run.slots = fly_and_admit(run.gas, mover, self._reader, flight, run.slots)
         run.entered, self._pauses = int(mover.counts[ENTERED]), self._pauses + 1
 
     @property

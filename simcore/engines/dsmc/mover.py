@@ -11,7 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.dsmc import inflow, layout, meshes, vessels
-from simcore.engines.dsmc.inflow import Inflow, arriving_velocity, is_covered
+from simcore.engines.dsmc.crossing import (
+    Crossing,
+    cross,
+    internal_energy,
+    is_closed_at,
+    tally_outflow,
+)
+from simcore.engines.dsmc.inflow import Inflow, arriving_velocity
 from simcore.engines.dsmc.layout import Flight, GasTable, Worker, branch, species_at
 from simcore.engines.dsmc.mesh_loads import NO_SUMS, TriangleSums, tally_triangle
 from simcore.engines.dsmc.mesh_tree import Meshes
@@ -20,15 +27,13 @@ from simcore.engines.dsmc.pairs import store_vector, vector_at
 from simcore.engines.dsmc.rings import flown_round, next_revolved_target
 from simcore.engines.dsmc.sampling import tally_hit
 from simcore.engines.dsmc.scattering import draw_rotational
-from simcore.engines.dsmc.vibration import draw_vibration, vibrational_energy
+from simcore.engines.dsmc.vibration import draw_vibration
 from simcore.engines.dsmc.zone_tree import zone_at
 from simcore.engines.dsmc.zones import SCALE, Zones, time_in_zone
 from simcore.engines.kernels import surfaces
 from simcore.engines.kernels.boundaries import (
     ENERGY,
     FIRST_OBSTACLE,
-    HITS,
-    MASS,
     Boundaries,
     carry_faces,
     face_at,
@@ -111,7 +116,7 @@ def _enter(
     for axis in range(gas.axes):
         is_radius = axis == 1 and mover.zones.revolved
         gas.table[axis, at] = inflow.arriving_coordinate(inlet, axis, is_radius, stream)
-    if not inlet.region and _is_closed_at(mover, inlet.face, vector_at(gas, 0, gas.axes, at)):
+    if not inlet.region and is_closed_at(mover, inlet.face, vector_at(gas, 0, gas.axes, at)):
         return False
     spread = math.sqrt(inlet.temperature / inlet.mass)
     velocity = arriving_velocity(inlet.face, spread, drift, gas.dimensions, stream)
@@ -150,12 +155,6 @@ def create(
 
 
 @inline
-def internal_energy(gas: GasTable, at: np.uint64) -> float:
-    rotational = gas.table[gas.rotation_row, at] if gas.rotation_row else 0.0
-    return float(rotational + vibrational_energy(gas, at))
-
-
-@inline
 def _accommodate_internal(
     gas: GasTable,
     mover: Mover,
@@ -175,31 +174,6 @@ def _accommodate_internal(
         new = accommodated_energy(old, freedom, surface.internal, stream)
         gas.table[gas.rotation_row, at] = new * temperature
     return before - internal_energy(gas, at)
-
-
-@inline
-def _is_closed_at(mover: Mover, face: int, place: Vector) -> bool:
-    """Whether a body covers this `place` on a face of the box."""
-    place = plus(place, whole_periods(mover.boundaries.obstacles, place, 0.0), -1.0)
-    place = plus(place, _outward(face), -mover.boundaries.obstacles.least_radius)
-    return is_covered(mover.inflow.solids, place) or meshes.label_at(mover.meshes, place) != 0
-
-
-@inline
-def _outward(face: int) -> Vector:
-    axis, sign = face >> 1, 2.0 * (face & 1) - 1.0
-    return sign * (axis == 0), sign * (axis == 1), sign * (axis == 2)
-
-
-@inline
-def tally_outflow(
-    gas: GasTable, at: np.uint64, velocity: Vector, mass: float, sign: float, given: Floats
-) -> None:
-    for axis in range(3):
-        given[axis] += sign * mass * velocity[axis]
-    given[ENERGY] += sign * (0.5 * mass * dot(velocity, velocity) + internal_energy(gas, at))
-    given[HITS] += sign
-    given[MASS] += sign * mass
 
 
 @kernel
@@ -246,8 +220,8 @@ def _trace(
                 continue
             break
         if region or (target < FIRST_OBSTACLE and boundaries.surfaces[target].open):
-            crossing = _Crossing(region, target, place, velocity)
-            region, _, place, velocity = _cross(gas, mover, stream, block, at, mass, crossing)
+            crossing = Crossing(region, target, place, velocity)
+            region, _, place, velocity = cross(gas, mover, stream, block, at, mass, crossing)
             if region == vessels.NO_REGION:
                 store_vector(gas, 0, gas.axes, at, (np.nan, np.nan, np.nan))
                 return
@@ -317,57 +291,6 @@ def _next_target(
     if len(mover.meshes.nodes):
         return meshes.next_target(mover.meshes, boundaries.obstacles, place, velocity, wait, target)
     return wait, target
-
-
-class _Crossing(NamedTuple):
-    """A particle at a face of its region: see `vessels`."""
-
-    region: int
-    face: int
-    place: Vector
-    velocity: Vector
-
-
-@inline
-def _cross(
-    gas: GasTable,
-    mover: Mover,
-    stream: layout.Stream,
-    block: int,
-    at: np.uint64,
-    mass: float,
-    crossing: _Crossing,
-) -> _Crossing:
-    """Take a particle through an open face or a face of a vessel, or turn it back there."""
-    (region, face, place, velocity), regions = crossing, mover.zones.regions
-    boundaries, outward = mover.boundaries, _outward(face)
-    skin = boundaries.obstacles.least_radius
-    beyond = vessels.region_at(regions, boundaries, plus(place, outward, skin))
-    action = regions[region].faces[face] if region else vessels.OPEN
-    if not region:
-        tally_outflow(gas, at, velocity, mass, 1.0, boundaries.given[block, face])
-        if beyond > 0 and regions[beyond].face == face:
-            return _Crossing(beyond, face, place, velocity)
-    elif beyond > 0 and regions[beyond].gas == regions[region].gas:
-        return _Crossing(beyond, face, place, velocity)
-    elif beyond == 0 and not _is_closed_at(mover, face ^ 1, place):
-        tally_outflow(gas, at, velocity, mass, -1.0, boundaries.given[block, face ^ 1])
-        # It starts just outside, so that a sheet in the plane of the face stops it.
-        return _Crossing(0, face, plus(place, outward, -2.0 * skin), velocity)
-    elif beyond != vessels.NO_REGION:
-        action = vessels.WALL
-    if action == vessels.OPEN:
-        place = plus(place, whole_periods(boundaries.obstacles, place, 0.0), -1.0)
-        grid, species = mover.inflow.grids[region, face], species_at(gas, at)
-        inflow.count_leaving(mover.inflow, block, grid, face, species, place, velocity)
-        return _Crossing(vessels.NO_REGION, face, place, velocity)
-    if action == vessels.MIRROR:
-        return _Crossing(
-            region, face, place, plus(velocity, outward, -2.0 * dot(velocity, outward))
-        )
-    spread = math.sqrt(regions[region].temperature / mass)
-    emitted = arriving_velocity(face, spread, (0.0, 0.0, 0.0), gas.dimensions, stream)
-    return _Crossing(region, face, place, emitted)
 
 
 @inline

@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from simcore.engines.dsmc import layout
-from simcore.engines.dsmc.emission import emit
 from simcore.engines.dsmc.flight import fly_copy
 from simcore.engines.dsmc.layout import GasTable, Worker
-from simcore.engines.dsmc.mover import Mover, admit
+from simcore.engines.dsmc.mover import Mover
 from simcore.engines.dsmc.run_state import RunState
 from simcore.engines.dsmc.sampling import COLLISION_COUNT, DISTANCE_UNITS, SEPARATION_SUM
-from simcore.engines.dsmc.stepping import StepBatch, fly_all
+from simcore.engines.dsmc.stepping import StepBatch, fly_and_admit
 from simcore.model.state import Floats, State
 
 PIECE = 16_384  # particles copied at a time
@@ -58,8 +57,7 @@ def moved_copies(
     mover, count = mover.scratch_copy(), batch.slots
     gas = layout.resized(gas, count, count + batch.arrivals)
     if batch.duration > 0:
-        fly_all(gas, mover, worker, flight := batch.first_flight(), count)
-        count = emit(gas, mover, worker, flight, admit(gas, mover, worker, flight, count))
+        count = fly_and_admit(gas, mover, worker, batch.first_flight(), count)
     if mover.is_open:
         inside = np.flatnonzero(np.isfinite(gas.table[: gas.axes, :count].sum(axis=0)))
         gas = gas._replace(table=gas.table.take(inside, 1), labels=gas.labels.take(inside, 1))

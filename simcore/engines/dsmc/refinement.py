@@ -173,13 +173,17 @@ def uniform_grid(
     return RefinedGrid(setup, tree, counts, scales)
 
 
-def first_grid(setup: Setup, box: Floats, particles: int, weight: float, scale: float) -> Choice:
+def first_grid(
+    setup: Setup, box: Floats, particles: int, weight: float, scale: float, free_path: float
+) -> Choice:
     """A first grid for a gas of so many `particles` of this `weight`, at one `scale` in the box.
 
     Zones shrink towards a small body. Any vessels take their share of the particles.
     """
+    sizes = [shape.chord for shape in setup.obstacles.values()] or [box[setup.varying_axes].max()]
+    flight = min(STEP_IN_COLLISION_TIMES * free_path, _FLIGHT_IN_DISTANCES * max(sizes) / 3)
     margin = max((each.depth for each in Vessel.among(setup.walls).values()), default=0.0)
-    roots = ZoneTree.of_roots(box.tolist(), setup.varying_axes, margin)
+    roots = ZoneTree.of_roots(box.tolist(), setup.varying_axes, margin, flight)
     tree, count = with_vessels(roots, setup), 0
     while count < len(tree) < _MOST_FIRST_ZONES:
         distance, size = surface_distances(tree, setup)
@@ -216,7 +220,9 @@ def refined(old: RefinedGrid, gas: ZoneGas, time_step: float, refinement: float)
         each = _cell_width(tree, old.setup, _divided(ratio * steps, density, np.inf))
         return np.clip(widths, *(each * n ** (1 / axes) for n in (FEWEST_PER_CELL, _MOST_PER_CELL)))
 
-    new = _tree_for(old, cell_widths(tree, gas.density, steps, widths))
+    new = _tree_for(
+        old, cell_widths(tree, gas.density, steps, widths), steps * (gas.speed + gas.mean_speed)
+    )
     zone, former = new.overlaps(tree)
     new_volumes, volumes = (
         it.widths.prod(axis=1) * ring_factors(it, old.setup) for it in (new, tree)
@@ -274,19 +280,24 @@ def _weight_per_time(real: Floats, weights: Floats, steps: Floats) -> tuple[floa
     return ratio, np.clip(weights / ratio, steps / _SLOWEST, steps)
 
 
-def _tree_for(old: RefinedGrid, cell_widths: Floats) -> ZoneTree:
-    """Halve the roots until each zone is a few cells wide. `cell_widths` is by `old` zone."""
+def _tree_for(old: RefinedGrid, cell_widths: Floats, flights: Floats) -> ZoneTree:
+    """Halve the roots until each zone is a few cells wide, or as narrow as the flights in a step.
+
+    `cell_widths` and `flights` are by `old` zone.
+    """
     divided = np.flatnonzero(old.tree.divided).tolist()
     tree, count = old.tree.only_roots(), 0
     while len(tree) > count:
         zone, former = tree.overlaps(old.tree)
-        across = tree.widths[:, divided].max(axis=1) / _least(zone, cell_widths[former])
+        widths = tree.widths[:, divided].max(axis=1)
+        across = widths / _least(zone, cell_widths[former])
         at_surface = touched_zones(tree, old.setup)
         for axis, side, *_ in old.setup.diffuse_walls():
             at_surface |= np.abs(tree.centres - side * tree.sides)[:, axis] < tree.widths[:, axis]
         at_surface &= in_box(tree)
         at_surface |= (tree.indices[:, 1] == 0) & old.setup.geometry.axisymmetric
         most = np.where(at_surface, _CELLS_ACROSS_AT_SURFACE, _CELLS_ACROSS[len(divided)])
+        most[widths < 3 * _least(zone, flights[former])] = 2 * _CELLS_ACROSS[len(divided)]
         count, tree = len(tree), tree.split(across > most)
     return tree
 

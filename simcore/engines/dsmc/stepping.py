@@ -9,10 +9,11 @@ from simcore.engines.dsmc import layout
 from simcore.engines.dsmc.collisions import collide
 from simcore.engines.dsmc.cut_cells import CutCells, follow_pistons
 from simcore.engines.dsmc.density import EnskogData, map_density
+from simcore.engines.dsmc.emission import emit
 from simcore.engines.dsmc.enskog_collisions import collide_strips
 from simcore.engines.dsmc.layout import CHUNK, Flight, GasSystem, GasTable, Worker, branch
 from simcore.engines.dsmc.mesh_tree import meshes_of
-from simcore.engines.dsmc.mover import FILLED, Mover, finish
+from simcore.engines.dsmc.mover import FILLED, Mover, admit, finish
 from simcore.engines.dsmc.outgassing import new_outgassing, sticking_table
 from simcore.engines.dsmc.run_state import RunState
 from simcore.engines.dsmc.sampling import FieldSums, patch_layout, take_sample
@@ -127,6 +128,13 @@ def fly_all(gas: GasTable, mover: Mover, worker: Worker, flight: Flight, count: 
     for begin in range(0, count, CHUNK):
         move_chunk(gas, mover, worker, flight, begin, min(CHUNK, count - begin))
     finish(gas, mover, worker, flight)
+
+
+@kernel
+def fly_and_admit(gas: GasTable, mover: Mover, worker: Worker, flight: Flight, count: int) -> int:
+    """`fly_all`, with the particles that arrive meanwhile. Returns the slots then in use."""
+    fly_all(gas, mover, worker, flight, count)
+    return emit(gas, mover, worker, flight, admit(gas, mover, worker, flight, count))
 
 
 def new_mover(run: RunState, setup: Setup, boundaries: Boundaries) -> Mover:

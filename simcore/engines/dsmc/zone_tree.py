@@ -24,6 +24,7 @@ DEEPEST = {1: 16, 2: 10, 3: 6}
 # A root's first entry in the table, and the number of entries along each axis.
 ROOT = np.dtype([(name, "f8") for name in ("first", "x", "y", "z")])
 _NEVER = max(DEEPEST.values())  # the lag of an axis that is not divided
+_FLIGHTS_ACROSS = 4
 _BELOW_ONE = 1 - 2.0**-50
 
 
@@ -92,10 +93,13 @@ class ZoneTree:
     margins: Indices  # [side, axis]: further roots beyond the box, which hold its vessels
 
     @classmethod
-    def of_roots(cls, box: Sequence[float], divided: Sequence[int], margin: float = 0.0) -> Self:
+    def of_roots(
+        cls, box: Sequence[float], divided: Sequence[int], margin: float = 0.0, flight: float = 0.0
+    ) -> Self:
         """Nearly cubic roots along the `divided` axes. The other axes stay whole at any level.
 
-        They are larger if about such a `margin` will be added, as particles fly far in it.
+        About such a `margin` will be added to the box. Crossing a zone takes time, so roots are
+        wider than a typical `flight`, where there is room.
         """
         sides, cut = np.array(triple(box, 1.0)), np.isin(range(3), divided)
         width = sides[cut].max() + margin
@@ -103,6 +107,7 @@ class ZoneTree:
             4 if margin else 1
         ):
             width /= 1.05
+        width = max(width, min(_FLIGHTS_ACROSS * flight, (sides[cut].max() + margin) / 4))
         roots = np.where(cut, np.maximum(np.rint(sides / width), 1), 1).astype(np.int64)
         thinness = np.rint(np.log2(width * roots / sides)).clip(0, _NEVER - 1)
         return cls._unsplit(sides, roots, np.where(cut, thinness, _NEVER), np.zeros((2, 3)))

@@ -75,13 +75,13 @@ class _KernelCompiler(compiler.Compiler):
                 gc.enable()
 
 
-def compile_piece(function: Any) -> Any:
-    """A dispatcher that only kernels can call, and into which it is inlined."""
+def compile_piece(function: Any, inlined: bool = True) -> Any:
+    """A dispatcher that only kernels can call, and into which it is compiled."""
     options: dict[str, Any] = OPTIONS | {
         "no_cpython_wrapper": True,
         "pipeline_class": _PieceCompiler,
     }
-    return _without_literals(numba.njit(forceinline=True, **options)(function))
+    return _without_literals(numba.njit(forceinline=inlined, **options)(function))
 
 
 def _without_literals(dispatcher: Any) -> Any:
@@ -97,12 +97,16 @@ def _without_literals(dispatcher: Any) -> Any:
 def compile_kernel(function: Any, folder: Path, imported: Callable[[], str]) -> Any:
     """A dispatcher that keeps what it compiles in `folder`.
 
-    `imported` describes what else the code depends on. It is asked at the first call.
+    `imported` describes what else the code depends on. It is asked at the first call. Another
+    kernel that calls it gets a piece, so that machine code is made only of the outermost one.
     """
     dispatcher = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **OPTIONS)(function)
     if hasattr(dispatcher, "py_func"):
         dispatcher._cache = _Store(folder, function, imported)
-    return _without_literals(dispatcher)
+        piece = compile_piece(function, inlined=False)
+        dispatcher.get_call_template = piece.get_call_template
+        dispatcher.get_overload = piece.get_overload
+    return dispatcher
 
 
 def target_features() -> str:

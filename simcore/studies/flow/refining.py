@@ -54,7 +54,9 @@ def _start_coarse(job: Job[Keys], sim: Any) -> None:
     crossing = max(scales.sides) / 30 / fastest / sim.time_step
     scale = three_digits(np.clip(crossing, 1, _LONGEST_FIRST_STEP))
     box = np.array(scales.box)
-    first = refinement.first_grid(job.setup, box, scales.particles, sim.weight, scale)
+    first = refinement.first_grid(
+        job.setup, box, scales.particles, sim.weight, scale, sim.mean_free_path
+    )
     sim.regrid(first.grid, first.weight, _BY_ZONE)
 
 

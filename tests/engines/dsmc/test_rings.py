@@ -99,7 +99,9 @@ def test_free_flight_among_mirrors_keeps_each_particles_energy_and_angular_momen
 
 
 def test_a_particle_flies_straight_past_the_axis():
-    state = simcore.State([[1, 3, 0]], [[0.5, -1, 0.25]], 1e-9, (9, 9, 1), periodic=(False, False, True))
+    state = simcore.State(
+        [[1, 3, 0]], [[0.5, -1, 0.25]], 1e-9, (9, 9, 1), periodic=(False, False, True)
+    )
     sim = simcore.DSMC(state, axisymmetric=True, time_step=0.3, cell_size=9, adapt_cells=False)
     sim.advance(6.0)
     np.testing.assert_allclose(sim.state.positions[0, :2], [4, math.hypot(3 - 6, 1.5)])

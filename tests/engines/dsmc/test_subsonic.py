@@ -83,9 +83,15 @@ def test_a_gas_in_equilibrium_with_its_faces_stays_so(case):
 
 @pytest.mark.moderate
 def test_without_collisions_a_vessel_gives_clausings_factor():
-    walls = {"x_low": simcore.Vessel(1.0, depth=4.0), "x_high": simcore.Reservoir(0), "y_high": WARM}
+    walls = {
+        "x_low": simcore.Vessel(1.0, depth=4.0),
+        "x_high": simcore.Reservoir(0),
+        "y_high": WARM,
+    }
     sim = duct(walls, (4, 4, 4 * math.pi), 2000, 1e9, axisymmetric=True, time_step=1.0)
-    flow, error = rates(sim, lambda sim: sim.outflow[0, 1] / (16 * math.pi * FLUX), steps=40, settling=30)
+    flow, error = rates(
+        sim, lambda sim: sim.outflow[0, 1] / (16 * math.pi * FLUX), steps=40, settling=30
+    )
     assert error < 0.004
     assert flow == pytest.approx(0.67198, abs=4 * error)
 
@@ -145,12 +151,16 @@ def test_oseens_field_solves_his_equations_and_carries_the_force(axes):
     ahead, behind = ([field(places + sign * step * it) for it in np.eye(3)] for sign in (1, -1))
     slopes = np.array([a[0] - b[0] for a, b in zip(ahead, behind, strict=True)]) / (2 * step)
     push = np.array([a[1] - b[1] for a, b in zip(ahead, behind, strict=True)]).T / (2 * step)
-    laplacian = sum(a[0] + b[0] - 2 * velocity for a, b in zip(ahead, behind, strict=True)) / step**2
+    laplacian = (
+        sum(a[0] + b[0] - 2 * velocity for a, b in zip(ahead, behind, strict=True)) / step**2
+    )
     np.testing.assert_allclose(np.einsum("ini->n", slopes), 0, atol=1e-5)
     carried = np.einsum("i,inj->nj", stream, slopes)
     np.testing.assert_allclose(carried, viscosity * laplacian - push, atol=1e-5)
     stress = viscosity * np.einsum("ni,inj->nj", places, slopes) - pressure[:, None] * places
-    through = (stress - velocity * (places @ stream)[:, None]).mean(axis=0) * 2 * math.pi * (axes - 1)
+    through = (
+        (stress - velocity * (places @ stream)[:, None]).mean(axis=0) * 2 * math.pi * (axes - 1)
+    )
     np.testing.assert_allclose(through, force, atol=2e-3)
 
 
