@@ -8,6 +8,7 @@ import pytest
 from simcore.theory import vibration
 from simcore.theory.substances import BOLTZMANN
 from tests.studies.test_real_flows import pulls, require_near
+from tests.theory import references
 
 BOX = {"kind": "transient", "temperature": 300, "periodic": True, "film_frames": 0}
 CO2 = (960, 960, 1919, 3382)
@@ -27,8 +28,10 @@ def test_hydrogens_rotation_takes_280_collision_times(run_study):
 
 
 @pytest.mark.moderate
-def test_helium_diffuses_through_argon_as_measured(run_study):
-    require_near(run_study(**TRACER).summary.iloc[0], "diffusion_He", 0.75e-4, 0.08)
+def test_a_trace_of_helium_diffuses_through_argon(run_study):
+    """Cantera gives the first Chapman-Enskog term. For a light trace, the others add 5%."""
+    truth = 1.05 * references.diffusion(("helium", "argon"), 300, (200, 2000))
+    require_near(run_study(**TRACER).summary.iloc[0], "diffusion_He", truth, 0.07)
 
 
 @pytest.mark.moderate
