@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from simcore.config.experiment import Experiment
 from simcore.engines.dsmc import resolution, spec
 from simcore.errors import InputError
+from simcore.model.geometry import FACES
 from simcore.model.magnitudes import significant, three_digits
 from simcore.model.setup import Setup
 from simcore.theory.kinetic import inflow_speed
 from simcore.theory.molecules import Molecule, mean_free_path
 from simcore.theory.scales import Scales
 
-_POINTS = 2048  # over all surfaces
+_POINTS = 2**15  # over all surfaces
 _SAMPLE = 200  # of those, between which distances are taken
 # A gas that hardly collides gets fewer particles, if so many residence times would take more
 # particle-steps than this.
@@ -55,14 +56,17 @@ def balance_of(point: Experiment, scales: Scales) -> Balance:
 def _balance(
     setup: Setup, box: tuple[float, ...], gas: Sequence[Molecule], names: Sequence[str], heat: float
 ) -> Balance:
-    """A particle stays for V / S, at a pumping speed S, and for its diffusion to the pumps."""
+    """A particle stays for V / S, at a pumping speed S, and for its way to the pumps."""
     import numpy as np
 
     from simcore.model.bodies.cutting import gas_volume
     from simcore.model.bodies.surface_points import wet_points
+    from simcore.model.bodies.throats import throat_length
 
     surfaces, volume = setup.named_surfaces, gas_volume(setup, box)
-    wet = dict(zip(surfaces, wet_points(setup, box, tuple(surfaces), _POINTS), strict=True))
+    walled = [axis for axis, wraps in enumerate(setup.periodic) if not wraps]
+    closing = (*(name for name, (axis, _) in FACES.items() if axis in walled), *setup.obstacles)
+    wet = dict(zip(closing, wet_points(setup, box, closing, _POINTS), strict=True))
     rates, apertures = np.zeros(len(gas)), np.zeros(len(gas))
     sources, sinks, rough = [], [], 0.0
     for name, surface in surfaces.items():
@@ -74,18 +78,26 @@ def _balance(
         rates += np.array(fluxes) * np.sum(own.areas / own.temperatures) if any(fluxes) else 0.0
         apertures += own.areas.sum() * np.maximum(stuck, is_open)
         rough += own.areas.sum() * surface.accommodation * bool(surface.temperature)
-        sources += [own.places] * surface.outgasses
-        sinks += [own.places] * (is_open or surface.sticks)
-    way = _square_distance(sources, sinks, setup.geometry.axes) if sinks else 0.0
-    chord = min(4 * volume / rough if rough else math.inf, max(box[: setup.geometry.axes]))
+        sources += [own] * surface.outgasses
+        sinks += [own] * (is_open or surface.sticks)
+    axes, way = setup.geometry.axes, 0.0
+    chord = min(4 * volume / rough if rough else math.inf, max(box[:axes]))
+    gap = chord  # the width of the passage that holds the gas back
+    if sinks:
+        way = 0.75 * _square_distance(sources, sinks, axes) / chord
+    if sinks and setup.obstacles:
+        depth = math.prod(box[2:]) if axes == 2 else None
+        wait = throat_length([*wet.values()], sources or [*wet.values()], sinks, walled, depth)
+        way, gap = way + wait, chord * min(chord / (wait or chord), 1.0)
     speeds = np.array([inflow_speed(0.0, heat, each.mass) for each in gas])
-    viscous = 1.0  # the factor by which collisions raise a duct's conductance
+    viscous = 1.0  # the factor by which collisions raise the conductance
     for _ in range(8):
         with np.errstate(divide="ignore"):
-            stays = volume / (apertures * speeds) + 0.75 * way / (chord * speeds * viscous)
+            stays = volume / (apertures * speeds) + way / (speeds * viscous)
         found = Balance((rates / volume).tolist(), stays.tolist())
         if 0 < (density := found.density()) < math.inf:
-            viscous = 1 + chord / mean_free_path(gas, density, heat, len(box)) / 12
+            rarefaction = gap / mean_free_path(gas, density, heat, len(box))
+            viscous = 1 + rarefaction / 12
     return found
 
 
@@ -97,9 +109,9 @@ def _square_distance(sources: list[Any], sinks: list[Any], axes: int) -> float:
     """The mean square distance from the points that give off gas to the nearest that takes it."""
     import numpy as np
 
-    if not (any(map(len, sources)) and any(map(len, sinks))):
+    if not all(any(len(each.places) for each in it) for it in (sources, sinks)):
         return 0.0
-    start, end = (np.concatenate(it)[:, :axes] for it in (sources, sinks))
+    start, end = (np.concatenate([each.places[:, :axes] for each in it]) for it in (sources, sinks))
     start, end = (it[:: len(it) // _SAMPLE + 1] for it in (start, end))
     return float(np.sum((start[:, None] - end) ** 2, axis=2).min(axis=1).mean())
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from simcore.model.bodies.patches import is_wet, points_on
 from simcore.model.bodies.primitives import point_radius
+from simcore.model.faces import MIRROR
 from simcore.model.setup import Setup
 from simcore.model.state import Floats
 
@@ -35,7 +36,7 @@ def wet_points(
         _, places, areas = points_on(name, setup, sides, skin, along, across)
         normals = points_on(name, setup, sides, 1e4 * skin, along, across)[1] - places
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-        surface, bounds = setup.named_surfaces[name], setup.bounds_of(name, box)
+        surface, bounds = setup.named_surfaces.get(name, MIRROR), setup.bounds_of(name, box)
         temperatures = np.full(each, surface.extremes[1])
         if surface.profile:
             knots = np.transpose(surface.profile)
