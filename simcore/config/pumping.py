@@ -19,7 +19,7 @@ _POINTS = 2**15  # over all surfaces
 _SAMPLE = 200  # of those, between which distances are taken
 # A gas that hardly collides gets fewer particles, if so many residence times would take more
 # particle-steps than this.
-_RESIDENCES, _PARTICLE_STEPS, _FEWEST = 30, 2e9, 2000
+_RESIDENCES, _PARTICLE_STEPS, _FEWEST = 100, 4e8, 2000
 
 
 class Balance(NamedTuple):
@@ -87,6 +87,8 @@ def _balance(
         way = 0.75 * _square_distance(sources, sinks, axes) / chord
     if sinks and setup.obstacles:
         depth = math.prod(box[2:]) if axes == 2 else None
+        if setup.geometry.axisymmetric:
+            walled, depth = [axis for axis in walled if axis == 0], None
         wait = throat_length([*wet.values()], sources or [*wet.values()], sinks, walled, depth)
         way, gap = way + wait, chord * min(chord / (wait or chord), 1.0)
     speeds = np.array([inflow_speed(0.0, heat, each.mass) for each in gas])
@@ -137,17 +139,25 @@ def start_at_balance(point: Experiment) -> str:
     return key if given else ""
 
 
+def is_rare_chamber(point: Experiment, scales: Scales, setup: Setup) -> bool:
+    """Whether the box is pumped, is fed by no open face, and is smaller than the free path."""
+    pumped = setup.exchanging_surfaces and not setup.feeds
+    return bool(pumped and spec.flow_scales(point, scales, setup).free_path > max(scales.sides))
+
+
 def resolving_keys(point: Experiment, scales: Scales, setup: Setup) -> dict[str, Any]:
-    """The `particles` at the start; and if outgassing will fill the box, the cells and the step."""
+    """The `particles` at the start, and the cells and step if the usual ones would not suit."""
     found, duration = balance_of(point, scales), getattr(point, "duration", None)
     time = duration or 5 * max(found.residence, scales.crossing_time)
     growth = max(found.density(time) / scales.density, 1.0)
     full = scales._replace(weight=scales.weight * growth)
     count, flow = point.spec.particles_for(point, full, setup), spec.flow_scales(point, full, setup)
-    if flow.free_path > max(scales.sides) and not setup.feeds:
-        stay = min(found.residence or time, time) / resolution.default_time_step(flow)
-        count = min(count, max(significant(_PARTICLE_STEPS / (_RESIDENCES * stay), 2), _FEWEST))
-    keys: dict[str, Any] = {"particles": count / growth}
+    keys: dict[str, Any] = {}
+    if is_rare_chamber(point, full, setup):  # flights are exact, so the box does not limit the step
+        flight = min(flow.free_path / resolution.STEPS_PER_LENGTH, min(scales.sides) / 2)
+        keys["time_step"] = step = point.time_step or three_digits(flight / flow.speed)
+        affordable = _PARTICLE_STEPS * step / (_RESIDENCES * min(found.residence or time, time))
+        count = min(max(significant(affordable, 2), _FEWEST), spec.FEWEST)
     if growth > 2:
         key, least = point.given_density()[0], 10 * growth * len(found.rates) / count
         if least > 1:
@@ -157,8 +167,8 @@ def resolving_keys(point: Experiment, scales: Scales, setup: Setup) -> dict[str,
                 f"particles at the start: multiply this by {three_digits(1.1 * least):g} or more",
             )
         filled = full._replace(particles=round(count), weight=full.weight * full.particles / count)
-        keys |= point.spec.for_flow(point, filled, setup)
-    return keys
+        keys = point.spec.for_flow(point, filled, setup) | keys
+    return keys | {"particles": count / growth}
 
 
 def require_steady(point: Experiment, scales: Scales) -> None:

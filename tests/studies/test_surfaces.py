@@ -116,11 +116,22 @@ def test_a_sealed_chamber_rises_in_pressure_and_ends_with_enough_particles(run_s
     keys = ARGON | SLAB | {"kind": "transient", "substance": "air", "initial_pressure": 1e-8}
     row = run_study(**keys, walls=walls, duration=0.01, replicates=2, frames=3).summary.iloc[0]
     assert row["gas_pressure"] == pytest.approx(1e-8 + 1e-5 / 0.1 * 0.01, rel=0.02)
-    assert 20_000 < row["gas_count"] / row["weight"] < 80_000
+    assert 10_000 < row["gas_count"] / row["weight"] < 80_000
 
 
-def point_of(**keys):
-    return study_of(**keys).runs[0].task.point
+@pytest.mark.moderate
+def test_a_round_chamber_behind_an_orifice_starts_near_its_pressure_and_reaches_it(run_study):
+    """A hemisphere outgasses, and a black pump takes what passes a hole of 1 / 25 of its end."""
+    plate = {"outline": {"points": "0.1,0.01 0.1,0.05"}, **DIFFUSE}
+    hub = {"circle": {"x": 0, "y": 0, "radius": 0.03}, "outgassing": 1e-5, **DIFFUSE}
+    keys = {"axisymmetric": True, "box": {"x": 0.101, "y": 0.05}, "duration": 0.6, "relax": 0.1}
+    keys |= {"walls": {"x_high": {"sticking": 1}, "y_high": DIFFUSE}, "particles": 2000}
+    row = run_study(**ARGON, **keys, obstacles={"plate": plate, "hub": hub}).summary.iloc[0]
+    throughput = 1e-5 * math.tau * 0.03**2
+    pressure = throughput / (math.pi * 0.01**2 * MEAN_SPEED / 4)
+    assert row["number_density"] * BOLTZMANN * 300 == pytest.approx(pressure, rel=0.3)
+    require_near(row, "gas_pressure", pressure, 0.04)
+    require_near(row, "mass_flow_hub", -throughput * MASS / (BOLTZMANN * 300), 0.015)
 
 
 def test_a_steady_chamber_is_sized_for_its_steady_state_and_not_for_its_start():

@@ -172,7 +172,9 @@ def gas_volume(setup: Setup, box: tuple[float, ...]) -> float:
     if not setup.obstacles:
         return math.prod(box)
     whole = SimpleNamespace(low=np.zeros(len(box)), sides=box)
-    return open_volume(setup.obstacles.values(), box, setup.periodic, whole)
+    return open_volume(
+        setup.obstacles.values(), box, setup.periodic, whole, setup.geometry.axisymmetric
+    )
 
 
 def _parted(

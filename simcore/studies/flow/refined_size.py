@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from simcore import limits
+from simcore.config import pumping
 from simcore.config.amount import THREADS, choose_amount
 from simcore.config.experiment import Experiment
 from simcore.engines.dsmc import spec
@@ -50,6 +51,8 @@ def choose_refinement(point: Experiment, asked: float | None) -> float | None:
     if point.box and "weight" in trial.model_fields_set:  # a density leaves the particles open
         scales = trial.start_without_obstacles().scales
         setup = point.setup(scales)
+        if not asked and pumping.is_rare_chamber(point, scales, setup):
+            return None
         needs_zones = point.axisymmetric or Vessel.among(setup.walls)
         if not (
             asked or needs_zones or point.spec.particles_for(point, scales, setup) > REFINED_FROM

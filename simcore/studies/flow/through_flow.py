@@ -23,7 +23,7 @@ class ThroughFlow(NamedTuple):
 def through_flow(setup: Setup, scales: Scales) -> ThroughFlow | None:
     """The flow, if one face has a higher pressure than all others, and those have the same."""
     faces, held = setup.reservoirs, MassFlow.among(setup.walls)
-    if len(faces) < 2 or stream_speed(setup):
+    if len(faces) < 2 or stream_speed(setup) or setup.outgasses:
         return None
     ranks = {name: (0.0, face.number_density * face.temperature) for name, face in faces.items()}
     ranks |= {name: (face.mass_flow, 0.0) for name, face in held.items()}
