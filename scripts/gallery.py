@@ -56,6 +56,7 @@ GALLERY = {
             "poiseuille/results",
         ),
         "slit": ("How does a gas escape into a vacuum?", "slit/maps"),
+        "thermal-transpiration": ("Can heat alone pump a gas?", "transpiration/maps"),
         "knudsen": ("How does friction fade as a gas gets rarer?", "shear/knudsen"),
         "couette-edmd": (
             "Do molecular dynamics and DSMC agree in a dilute gas?",

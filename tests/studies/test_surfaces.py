@@ -24,7 +24,7 @@ SHAPES = {
 
 @pytest.mark.moderate
 @pytest.mark.parametrize(
-    ("shape", "duration", "truth"), [("plate", 3e-4, 2.490), ("sphere", 0.02, 2.349)]
+    ("shape", "duration", "truth"), [("plate", 2e-4, 2.490), ("sphere", 0.02, 2.349)]
 )
 def test_a_satellite_has_the_drag_of_its_energy_accommodation(run_study, shape, duration, truth):
     body = SHAPES[shape] | {"temperature": 300, "energy_accommodation": 0.9}
@@ -124,8 +124,9 @@ def test_a_round_chamber_behind_an_orifice_starts_near_its_pressure_and_reaches_
     """A hemisphere outgasses, and a black pump takes what passes a hole of 1 / 25 of its end."""
     plate = {"outline": {"points": "0.1,0.01 0.1,0.05"}, **DIFFUSE}
     hub = {"circle": {"x": 0, "y": 0, "radius": 0.03}, "outgassing": 1e-5, **DIFFUSE}
-    keys = {"axisymmetric": True, "box": {"x": 0.101, "y": 0.05}, "duration": 0.6, "relax": 0.1}
+    keys = {"axisymmetric": True, "box": {"x": 0.101, "y": 0.05}, "duration": 0.7, "relax": 0.06}
     keys |= {"walls": {"x_high": {"sticking": 1}, "y_high": DIFFUSE}, "particles": 2000}
+    keys |= {"time_step": 1e-4, "bins": 4}
     row = run_study(**ARGON, **keys, obstacles={"plate": plate, "hub": hub}).summary.iloc[0]
     throughput = 1e-5 * math.tau * 0.03**2
     pressure = throughput / (math.pi * 0.01**2 * MEAN_SPEED / 4)

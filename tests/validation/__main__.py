@@ -8,10 +8,11 @@ import re
 import sys
 from pathlib import Path
 
-from tests.validation import calibration, flows, gases, published
+from tests.validation import calibration, flows, gases, published, surfaces
 
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
-TABLES = published.TABLES | flows.TABLES | gases.TABLES | {"calibration": calibration.table}
+TABLES = published.TABLES | flows.TABLES | gases.TABLES | surfaces.TABLES
+TABLES |= {"calibration": calibration.table}
 
 
 def main(names):

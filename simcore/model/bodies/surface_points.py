@@ -13,7 +13,7 @@ from simcore.model.setup import Setup
 from simcore.model.state import Floats
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
-_FEWEST = 256  # on each surface
+_FEWEST = 256  # on each surface. A multiple of it gives the two sides of a sheet the same points
 
 
 class SurfacePoints(NamedTuple):
@@ -29,7 +29,7 @@ def wet_points(
     setup: Setup, box: tuple[float, ...], names: tuple[str, ...], count: int
 ) -> list[SurfacePoints]:
     """The points of each of the named surfaces. They share a Fibonacci lattice of `count`."""
-    each, sides = max(count // max(len(names), 1), _FEWEST), np.array(box)
+    each, sides = max(count // max(len(names), 1) // _FEWEST, 1) * _FEWEST, np.array(box)
     along, across = (np.arange(each) + 0.5) / each, (np.arange(each) + 0.5) * _GOLDEN % 1
     skin, found = 100 * point_radius(box), []
     for name in names:
