@@ -55,12 +55,12 @@ def _table(results):
         value, error = study.summary.filter(like="drag_coefficient_body").iloc[0]
         label = f"C_D of a {shape} in orbit, `energy_accommodation` 0.9"
         rows.append([label, short(value, error), f"{truth:.3f}"])
-        failures += [label] * (abs(value / truth - 1) > 0.005)
+        failures += [label] * bool(abs(value / truth - 1) > 0.005)
     for (duct, rarefaction), truth in _EXPONENTS.items():
         value, error = exponent(run_study(results, "duct", **closed_duct(duct, rarefaction)))
         label = f"Thermomolecular exponent of a {duct}, δ = {rarefaction}"
         rows.append([label, short(value, error), f"{truth:.3f}"])
-        failures += [label] * (abs(value - truth) > 0.02)
+        failures += [label] * bool(abs(value - truth) > 0.02)
     return ["Result", "Ours", "Reference"], rows, failures
 
 
