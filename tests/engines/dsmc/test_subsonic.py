@@ -54,7 +54,7 @@ AT_REST = {
     ),
     "a vessel in space": (
         {"x_low": VESSEL, "y_high": WARM, "z_high": WARM},
-        {"box": (4, 3, 3), "particles": 2000, "cell_size": 1.0},
+        {"box": (4, 3, 3), "particles": 2000, "cell_size": 0.6},
     ),
     "a held pressure": ({"x_low": HELD, "y_high": WARM}, {"obstacles": PLUG}),
 }
@@ -100,7 +100,7 @@ def test_without_collisions_a_vessel_gives_clausings_factor():
 def test_a_vessel_expands_isentropically_into_a_held_pressure():
     """In a frictionless duct of many free paths, Bernoulli's law sets the flow."""
     walls = {"x_low": simcore.Vessel(1.0, depth=10.0), "x_high": simcore.HeldPressure(0.8)}
-    sim = duct(walls, (20, 4, 1), 8000, 1.0, cell_axes="x")
+    sim = duct(walls, (20, 4, 1), 8000, 1.0, cell_axes="x", cell_size=0.3, time_step=0.2)
     flow, error = rates(sim, lambda sim: sim.outflow[0, 1] / 4, settling=1200)
     assert error < 0.004
     assert flow == pytest.approx(0.8**0.6 * math.sqrt(5 * (1 - 0.8**0.4)), rel=0.025)
@@ -171,7 +171,7 @@ def test_neither_threads_nor_a_checkpoint_change_a_bit(tmp_path):
         "x_high": simcore.HeldPressure(0.7),
         "y_high": simcore.MassFlow(1.0, mass_flow=0.1),
     }
-    alone, shared = (duct(walls, particles=40_000, threads=count) for count in (1, 2))
+    alone, shared = (duct(walls, particles=40_000, path=4.0, threads=count) for count in (1, 2))
     alone.advance(25.0)
     shared.advance(11.125)
     require_same_after_checkpoint(alone, shared, 13.875, tmp_path)

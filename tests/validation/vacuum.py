@@ -1,0 +1,58 @@
+"""Flows between vessels and held pressures beside their references, as tables of the manual."""
+
+from tests.studies.test_vacuum import aperture, channel, channel_unit, setup_of, tube
+from tests.validation.published import short
+from tests.validation.running import run_study
+
+CLAUSING = {0.5: 0.80127, 1: 0.67198, 5: 0.31053, 10: 0.19094, 20: 0.10932}  # by length / radius
+SHAPES = {
+    "Orifice": (aperture, (1.014, 1.129, 1.462)),
+    "Slit": (lambda delta, **keys: aperture(delta, axisymmetric=False, **keys), (1.026, 1.148, 1.479)),
+    "Tube as long as its radius": (lambda delta, **_: tube(delta), (0.680, 0.754, 1.062)),
+}
+POISEUILLE = {1: 1.507, 10: 2.730}  # G_P of hard spheres, by the rarefaction parameter
+
+
+def _percent(ratio):
+    return f"{ratio - 1:+.1%}".replace("-", "−")
+
+
+def _measured(results, keys, column, error):
+    row = run_study(results, "vacuum", **keys, target_error=error).summary.iloc[0]
+    return row[column], row[f"{column}_error"], row["equilibrated"] and row["resolved"]
+
+
+def _vessels(results):
+    rows, failures = [], []
+    for name, (keys, references) in SHAPES.items():
+        for delta, truth in zip((0.1, 1, 10), references, strict=True):
+            depth = setup_of(keys(delta))[0].walls["x_low"].depth
+            doubled = keys(delta, reach=8) | {"vessel_depth": 2 * depth}
+            (value, error, sound), (wide, noise, _) = (
+                _measured(results, it, "reduced_flow_rate", 0.006) for it in (keys(delta), doubled)
+            )
+            cells = short(value, error), f"{truth:.3f}", _percent(value / truth)
+            rows.append([name, f"{delta:g}", *cells, short(wide, noise)])
+            wrong = abs(value / truth - 1) > 0.03 or abs(wide / value - 1) > 0.015
+            failures += [f"{name} at δ = {delta}"] * (wrong or not sound)
+    return ["Into a vacuum", "δ", "W", "Reference", "Difference", "Doubled"], rows, failures
+
+
+def _ducts(results):
+    cases = [
+        (f"Clausing's factor, {length:g} radii", tube(1e-4, length), "transmission", 1, truth, 0.005)
+        for length, truth in CLAUSING.items()
+    ]
+    cases += [
+        (f"G_P of a channel, δ = {delta}", channel(delta), "mass_flow", channel_unit(delta), truth, 0.03)
+        for delta, truth in POISEUILLE.items()
+    ]
+    rows, failures = [], []
+    for label, keys, column, unit, truth, share in cases:
+        value, error, sound = _measured(results, keys, column, share / 3)
+        rows.append([label, short(value / unit, error / unit), f"{truth:g}", _percent(value / unit / truth)])
+        failures += [label] * (abs(value / unit / truth - 1) > share or not sound)
+    return ["Result", "Ours", "Reference", "Difference"], rows, failures
+
+
+TABLES = {"vessels": _vessels, "ducts": _ducts}
