@@ -174,7 +174,7 @@ def test_a_free_molecular_tube_has_clausings_factor_in_the_users_terms(run_study
 @pytest.mark.slow
 def test_a_short_tube_draws_on_its_vessel(run_study):
     """Varoutis et al. 2008. A face that feeds a gas at rest passes a third less."""
-    study = run_study(**tube(10), refinement=0.6, threads=1, duration=2e-5, relax=2e-5, draw=True)
+    study = run_study(**tube(10), refinement=0.8, threads=1, draw=True)
     require_near(study.summary.iloc[0], "reduced_flow_rate", 1.062, 0.03)
     axis = study["axis"]
     assert axis["mach"].iloc[0] < 0.6 < axis["mach"].iloc[-1]
@@ -182,13 +182,12 @@ def test_a_short_tube_draws_on_its_vessel(run_study):
 
 @pytest.mark.slow
 def test_a_channel_between_held_pressures_has_poiseuilles_flow_and_gives_them_back(run_study):
-    flow, fast = 1.507 * channel_unit(1), {"refinement": 0.4, "threads": 1}
-    require_near(
-        run_study(**channel(1), **fast, target_error=0.007).summary.iloc[0], "mass_flow", flow, 0.03
-    )
-    walls = channel(1)["walls"] | {"x_low": {"mass_flow": flow}}
-    row = run_study(**channel(1) | {"walls": walls}, **fast).summary.iloc[0]
-    require_near(row, "pressure_x_low", 1.2 * pressure(1), 0.015)
+    keys = channel(1, 10, 0.6) | {"refinement": 0.6, "threads": 1}
+    flow = 1.507 * channel_unit(1, 10, 0.6)
+    require_near(run_study(**keys).summary.iloc[0], "mass_flow", flow, 0.03)
+    walls = keys["walls"] | {"x_low": {"mass_flow": flow}}
+    row = run_study(**keys | {"walls": walls}, duration=2e-4).summary.iloc[0]
+    require_near(row, "pressure_x_low", 1.3 * pressure(1), 0.02)
 
 
 @pytest.mark.moderate

@@ -8,10 +8,10 @@ import re
 import sys
 from pathlib import Path
 
-from tests.validation import calibration, flows, gases, published, surfaces
+from tests.validation import calibration, flows, gases, published, surfaces, vacuum
 
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
-TABLES = published.TABLES | flows.TABLES | gases.TABLES | surfaces.TABLES
+TABLES = published.TABLES | flows.TABLES | vacuum.TABLES | gases.TABLES | surfaces.TABLES
 TABLES |= {"calibration": calibration.table}
 
 

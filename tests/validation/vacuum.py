@@ -7,7 +7,10 @@ from tests.validation.running import run_study
 CLAUSING = {0.5: 0.80127, 1: 0.67198, 5: 0.31053, 10: 0.19094, 20: 0.10932}  # by length / radius
 SHAPES = {
     "Orifice": (aperture, (1.014, 1.129, 1.462)),
-    "Slit": (lambda delta, **keys: aperture(delta, axisymmetric=False, **keys), (1.026, 1.148, 1.479)),
+    "Slit": (
+        lambda delta, **keys: aperture(delta, axisymmetric=False, **keys),
+        (1.026, 1.148, 1.479),
+    ),
     "Tube as long as its radius": (lambda delta, **_: tube(delta), (0.680, 0.754, 1.062)),
 }
 POISEUILLE = {1: 1.507, 10: 2.730}  # G_P of hard spheres, by the rarefaction parameter
@@ -40,17 +43,33 @@ def _vessels(results):
 
 def _ducts(results):
     cases = [
-        (f"Clausing's factor, {length:g} radii", tube(1e-4, length), "transmission", 1, truth, 0.005)
+        (
+            f"Clausing's factor, {length:g} radii",
+            tube(1e-4, length),
+            "transmission",
+            1,
+            truth,
+            0.005,
+        )
         for length, truth in CLAUSING.items()
     ]
     cases += [
-        (f"G_P of a channel, δ = {delta}", channel(delta), "mass_flow", channel_unit(delta), truth, 0.03)
+        (
+            f"G_P of a channel, δ = {delta}",
+            channel(delta),
+            "mass_flow",
+            channel_unit(delta),
+            truth,
+            0.03,
+        )
         for delta, truth in POISEUILLE.items()
     ]
     rows, failures = [], []
     for label, keys, column, unit, truth, share in cases:
         value, error, sound = _measured(results, keys, column, share / 3)
-        rows.append([label, short(value / unit, error / unit), f"{truth:g}", _percent(value / unit / truth)])
+        rows.append(
+            [label, short(value / unit, error / unit), f"{truth:g}", _percent(value / unit / truth)]
+        )
         failures += [label] * (abs(value / unit / truth - 1) > share or not sound)
     return ["Result", "Ours", "Reference", "Difference"], rows, failures
 

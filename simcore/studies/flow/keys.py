@@ -40,6 +40,7 @@ _POSITIONS = 1_000_000  # sampled in all
 _SAMPLE_SECONDS = 2e-7  # per particle
 _STEPS_PER_SAMPLE = 4
 _REFINED_COST = 3  # of a particle's step, which has more collisions and crosses zones
+_USUAL_SCALE = 2  # of the step in the densest zones
 _MOST_PILOTS = 16  # in the default `max_duration` of a slow flow
 _TRANSITS = 20  # of the box, at least, in DSMC's default duration
 _RESIDENCES = 20  # likewise, of a particle between outgassing and pumping
@@ -310,24 +311,26 @@ class Keys(SteadyPoint):
     def derive(self, scales: Scales) -> dict[str, Any]:
         own = {"sample_time": self._sample_time(scales), "target": self._target(scales)}
         found: dict[str, Any] = super().derive(scales) | own | self._resolution(scales)
-        if not (self.duration or self.target_error or self.target):
-            found |= self._until_usual_error(scales, found["duration"])
+        if not (self.duration or self.target):
+            found |= self._until_precise(scales, found["duration"])
         if self.refinement and found["duration"] < (least := BLOCKS * found["time_step"]):
             raise InputError("duration", f"must be {1.01 * least:.3g} or more on a refined grid")
         return found
 
-    def _until_usual_error(self, scales: Scales, usual: float) -> dict[str, float]:
-        """The keys that make a slow flow last until its main result has the usual error."""
+    def _until_precise(self, scales: Scales, usual: float) -> dict[str, float]:
+        """The keys that make a slow flow last until its main result has its `target_error`."""
         setup = self.setup(scales)
         if not (setup.feeds and (needed := sampling_time(setup, scales, self._weight(scales)))):
             return {}
+        error = self.target_error or USUAL_ERROR
+        needed *= (USUAL_ERROR / error) ** 2
         # A run with a `target_error` lasts for at least two pilots.
         pilot = three_digits(
             max(needed / self.replicates, min(usual, self.shortest_time(scales))) / 2
         )
         pilot = min(pilot, self.max_duration or pilot)
         longest = self.max_duration or _MOST_PILOTS * pilot
-        return {"target_error": USUAL_ERROR, "duration": pilot, "max_duration": longest}
+        return {"target_error": error, "duration": pilot, "max_duration": longest}
 
     def _weight(self, scales: Scales) -> float:
         """About the weight at the `time_step` where an open flow is densest."""
