@@ -293,7 +293,7 @@ class Keys(SteadyPoint):
     def shortest_time(self, scales: Scales) -> float:
         if self.refinement:
             steps, step = self._refined_size(scales).steps, self._resolution(scales)["time_step"]
-            return max(steps * float(step), _RESIDENCES * self._residence(scales) / _USUAL_SCALE)
+            return max(steps * float(step), _RESIDENCES * self._residence(scales))
         if self._is_sampled(scales):
             return max(_TRANSITS * self._transit(scales), _RESIDENCES * self._residence(scales))
         return super().shortest_time(self.pace(scales))
