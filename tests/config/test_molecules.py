@@ -50,14 +50,17 @@ def test_an_open_face_does_not_turn_disks_into_points(kind, face):
 
 
 def test_every_key_of_dsmc_that_changes_results_asks_for_it():
-    assert DSMC_KEYS.keys() == ENGINES["dsmc"].options.model_fields.keys() - {"threads"}
+    others = {"threads", "free_molecular"}
+    assert DSMC_KEYS.keys() == ENGINES["dsmc"].options.model_fields.keys() - others
     keys = {"kind": "transient", "dimensions": 3}
+    post = {"post": {"circle": {"x": 4, "y": 4, "radius": 1}}}
+    assert task_of(**keys, free_molecular=True, obstacles=post).point.engine == "dsmc"
     for key, value in DSMC_KEYS.items():
         assert task_of(**keys, **{key: value}).point.engine == "dsmc", key
     assert task_of(**keys, engine="enskog", scheme="ntc").point.engine == "enskog"
     assert task_of(**keys, species={"a": {"omega": 0.8}}).point.engine == "dsmc"
     assert task_of(**keys, engine="edmd", weight=2).point.engine == "edmd"
-    for key in ENGINE_OPTIONS.difference(DSMC_KEYS):
+    for key in ENGINE_OPTIONS.difference(DSMC_KEYS, ["free_molecular"]):
         assert task_of(**keys, **{key: 53 if key == "bits" else 2}).point.engine == "edmd", key
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from simcore.studies.shock.analyse import answer
 from simcore.theory import vibration
 from simcore.theory.substances import BOLTZMANN
 from tests.studies.test_real_flows import pulls, require_near
@@ -93,4 +94,4 @@ def test_a_shock_follows_quick_vibration_and_freezes_slow(run_study):
         require_near(row, "density_ratio", density, 0.02)
         require_near(row, "temperature_ratio", temperature, 0.02)
     assert slow["relaxed_density_ratio"] == pytest.approx(quick["density_ratio_theory"])
-    assert "is frozen" in " ".join(study.about["answer"])
+    assert " ".join(answer(study)).count("is frozen") == 1
