@@ -43,7 +43,7 @@ _REFINED_COST = 3  # of a particle's step, which has more collisions and crosses
 _USUAL_SCALE = 2  # of the step in the densest zones
 _MOST_PILOTS = 16  # in the default `max_duration` of a slow flow
 _TRANSITS = 20  # of the box, at least, in DSMC's default duration
-_RESIDENCES = 20  # likewise, of a particle between outgassing and pumping
+_RESIDENCES = 60  # likewise, of a particle between outgassing and pumping
 _LOADS = ("drag", "lift", "drag_coefficient", "lift_coefficient")
 _BODY_COLUMNS = (*_LOADS, "reference_area", "reference_length", "area_rule", "mirrored")
 _MOST_SUMS = 5 * limits.FIELD_CELLS  # cells, times species and replicates
@@ -293,7 +293,7 @@ class Keys(SteadyPoint):
     def shortest_time(self, scales: Scales) -> float:
         if self.refinement:
             steps, step = self._refined_size(scales).steps, self._resolution(scales)["time_step"]
-            return max(steps * float(step), _RESIDENCES * self._residence(scales))
+            return max(steps * float(step), _RESIDENCES * self._residence(scales) / _USUAL_SCALE)
         if self._is_sampled(scales):
             return max(_TRANSITS * self._transit(scales), _RESIDENCES * self._residence(scales))
         return super().shortest_time(self.pace(scales))
