@@ -6,6 +6,7 @@ Simulations are kept in the working folder, so a second time only draws.
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -49,6 +50,8 @@ GALLERY = {
     "Rarefied flows": {
         "cylinder": ("What is the drag of a cylinder at Mach 10?", "cylinder/maps"),
         "refined": ("Where does a denser flow need fine cells?", "refined/grid"),
+        "cubesat": ("How do a CubeSat's loads change with its attitude?", "cubesat/body"),
+        "capsule": ("Where is a capsule at an angle heated?", "capsule/body"),
         "shock": ("How thick is a shock wave?", "shock/profiles"),
         "cavity": ("What vortex does a sliding lid drive?", "cavity/maps"),
         "poiseuille": (
@@ -134,6 +137,8 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=ROOT / ".gallery")
     parser.add_argument("--cores", default="all")
     options = parser.parse_args()
+    meshes = Path("config", "meshes")  # which the examples name from the working folder
+    shutil.copytree(ROOT / meshes, options.work / meshes, dirs_exist_ok=True)
     for name in options.names or ["default", *EXAMPLES]:
         config, pictures = ROOT / "config" / "config.yaml", DEFAULT
         if name != "default":

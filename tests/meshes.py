@@ -28,6 +28,14 @@ def joined(*parts):
     return corners.reshape(-1, 3), np.arange(corners.size // 3).reshape(-1, 3)
 
 
+def saved(shape, path):
+    """Write a mesh, or its vertices and faces, to a file. Returns the file's name."""
+    arrays = shape if isinstance(shape, tuple) else (shape.vertices, shape.faces)
+    path.parent.mkdir(exist_ok=True)
+    trimesh.Trimesh(*arrays, process=False).export(path)
+    return str(path)
+
+
 def panel_forces(corners, speed_ratio, temperature_ratio):
     """The force on each triangle over the dynamic pressure, for a stream along x.
 

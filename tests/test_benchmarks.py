@@ -160,6 +160,7 @@ def test_the_dsmc_case_has_cells_of_a_third_of_a_free_path():
         ("dsmc-walls", 1),
         ("dsmc-threads", 2),
         ("bandwidth", 4),
+        pytest.param("dsmc-mesh", 4, marks=pytest.mark.slow),
         pytest.param("obstacle-setup", 4, marks=pytest.mark.slow),
     ],
 )

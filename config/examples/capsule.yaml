@@ -1,11 +1,12 @@
-# A capsule 10 cm wide, at 25 degrees to nitrogen at Mach 10 and a Knudsen number of about 0.1.
+# A capsule 10 cm wide, at 25 degrees to nitrogen at Mach 10 and a Knudsen number of about 0.5.
 studies:
   capsule:
     kind: flow
     substance: nitrogen
     temperature: 55
-    number_density: 1e20
+    number_density: 2e19
     stream: {x: 1500}
+    duration: 0.012
     reference_area: 0.007854 # of the shield
     obstacles:
       capsule:

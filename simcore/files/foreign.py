@@ -7,6 +7,7 @@ from pathlib import Path
 from simcore.files.compression import format_suffix, open_text
 
 _HEAD = 4096  # characters, in which a format shows itself
+_AS_MESH = "name it as the `file` of an obstacle's `mesh`"
 _UNPACK = "unpack it, or pack it with gzip"
 # By what their first lines hold: the name, and the way to a format that is read if it has its own.
 _BY_CONTENT = {
@@ -20,12 +21,12 @@ _BY_CONTENT = {
         "list x and y of its points in their order round the body, one point to a line",
     ),
     r"\A# vtk DataFile|<VTKFile\b": ("a VTK file", ""),
-    r"(?s)\A\s*solid\b.*\bfacet\s+normal\b": ("an STL mesh", ""),
+    r"(?s)\A\s*solid\b.*\bfacet\s+normal\b": ("an STL mesh", _AS_MESH),
     r"\A\s*\$MeshFormat|(?m:^\s*Point\(\d+\)\s*=)": ("a Gmsh file", ""),
     r"(?m)^\s*NDIME\s*=": ("an SU2 mesh", ""),
     r"\A\s*(999\n.*\n\s*)?0\s+SECTION\s": ("a DXF drawing", ""),
     r"\AISO-10303": ("a STEP model", ""),
-    r"\Aply\n": ("a PLY mesh", ""),
+    r"\Aply\n": ("a PLY mesh", _AS_MESH),
     r"<svg\b": ("an SVG drawing", ""),
     r"<hoomd_xml\b": ("a HOOMD-blue XML file", ""),
     r"<DynamOconfig\b": ("a DynamO configuration", ""),
@@ -50,8 +51,8 @@ _BY_SUFFIX = {
         (".gro .xtc .trr", "a GROMACS file", ""),
         (".pdb", "a PDB file", ""),
         (".cif", "a CIF file", ""),
-        (".stl", "an STL mesh", ""),
-        (".obj", "an OBJ mesh", ""),
+        (".stl", "an STL mesh", _AS_MESH),
+        (".obj", "an OBJ mesh", _AS_MESH),
         (".igs .iges", "an IGES model", ""),
     )
     for suffix in suffixes.split()
@@ -65,5 +66,6 @@ def foreign_format(path: Path, most_bytes: int, remedy: str) -> str | None:
         head = file.read(_HEAD)
     found = (entry for pattern, entry in _BY_CONTENT.items() if re.search(pattern, head))
     if entry := next(found, _BY_SUFFIX.get(format_suffix(path))):
-        return f"this is {entry[0]}, which simcore does not read: {entry[1] or remedy}"
+        here = " here" * (entry[1] == _AS_MESH)
+        return f"this is {entry[0]}, which simcore does not read{here}: {entry[1] or remedy}"
     return None

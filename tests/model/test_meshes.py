@@ -72,6 +72,14 @@ def test_a_hole_is_refused_with_its_place_or_taken_as_a_sheet():
     assert not Mesh(PLATE).solid
 
 
+def test_an_obj_file_may_count_back_and_be_laid_out_freely(tmp_path):
+    lines = []
+    for corners in cuboid().triangles.tolist():
+        lines += [*(f"  v\t{x} {y} {z}" for x, y, z in corners), "f -3//1 -2//1 \\", "-1//1 # ä"]
+    (tmp_path / "a.obj").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
+    assert (Mesh(tmp_path / "a.obj").contains(PLACES) == within()).all()
+
+
 def test_a_concave_polygon_is_not_filled_in(tmp_path):
     outline = [(2, 0), (2, 1), (1, 1), (1, 2), (0, 2), (0, 0)]
     lines = [f"v {x} {y} {z}" for z in (0, 1) for x, y in outline]
@@ -93,6 +101,8 @@ def test_a_concave_polygon_is_not_filled_in(tmp_path):
         ("a.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 nan\nf 1 2 3", "not finite"),
         ("a.obj", b"v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3", "no area"),
         ("a.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9", "damaged|not among"),
+        ("a.ply", ball(1).export(file_type="ply", encoding="ascii")[:-400], "cut short"),
+        ("a.stl", (2 * cuboid().export(file_type="stl_ascii")).encode()[:-400], "cut short"),
         ("a.ply", b"hello", "damaged"),
     ],
     ids=lambda value: str(value)[:12],

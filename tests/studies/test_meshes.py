@@ -9,7 +9,7 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
 
 from simcore.errors import ConfigError
-from tests.meshes import PLATE, ball, cuboid, joined, panel_forces
+from tests.meshes import PLATE, ball, cuboid, joined, panel_forces, saved
 from tests.studies.running import run_stages, study_of
 
 RATIO, COLD = 4.0, 0.5  # the speed ratio, and the wall's temperature
@@ -19,9 +19,7 @@ DYNAMIC_PRESSURE = 1e-6 * RATIO**2
 
 
 def body(folder, shape, **keys):
-    arrays = shape if isinstance(shape, tuple) else (shape.vertices, shape.faces)
-    trimesh.Trimesh(*arrays, process=False).export(file := folder / "body.stl")
-    return {"mesh": {"file": str(file), **keys}, "temperature": COLD}
+    return {"mesh": {"file": saved(shape, folder / "body.stl"), **keys}, "temperature": COLD}
 
 
 def corners_in(table):
@@ -35,7 +33,7 @@ def assert_meets(row, name, exact, precision):
 @pytest.mark.moderate
 def test_a_convex_body_has_the_sum_of_its_panels_in_force_and_moment(tmp_path):
     corners = np.random.default_rng(3).normal(size=(12, 3)) * (30, 20, 10)
-    attitude = {"scale": 0.01, "roll": 20, "pitch": [0, 35], "yaw": -50, "x": -7, "z": 3}
+    attitude = {"scale": 0.01, "roll": 20, "pitch": [-10, 35], "yaw": -50, "x": -7, "z": 3}
     about = {"moment_about": {"x": 10, "y": -20}}
     shape = body(tmp_path, joined(trimesh.convex.convex_hull(corners)), **attitude) | about
     study = run_stages(tmp_path, "s", draw=True, **THIN, obstacles={"b": shape}, reference_area=1)

@@ -53,7 +53,7 @@ class MeshCut(NamedTuple):
 class SplitCells(NamedTuple):
     """The cells that meshes split, as kernels take them."""
 
-    first: NDArray[np.int32]  # by cell, and one more: its first seed. Empty if none is split
+    first: NDArray[np.int32]  # by cell, and two more: its first seed. Empty if none is split
     seeds: Floats  # [seed, (x, y, z, the number of its part among all cells)]
 
 
@@ -66,7 +66,7 @@ def split_cells(volume_ratios: Floats, cut: MeshCut) -> tuple[Floats, SplitCells
     numbers = np.where(later, len(volume_ratios) + np.cumsum(later) - 1, cut.split)
     ratios = np.append(volume_ratios, np.zeros(later.sum()))
     ratios[numbers] = volume_ratios[cut.split] / np.maximum(cut.seeds[:, 3], _LEAST_SHARE)
-    first = np.searchsorted(cut.split, np.arange(len(cut.shares) + 1 if len(cut.split) else 0))
+    first = np.searchsorted(cut.split, np.arange(len(cut.shares) + 2 if len(cut.split) else 0))
     return ratios, SplitCells(first.astype(np.int32), np.column_stack([cut.seeds[:, :3], numbers]))
 
 
@@ -74,9 +74,10 @@ def split_cells(volume_ratios: Floats, cut: MeshCut) -> tuple[Floats, SplitCells
 def find_parts(gas: GasTable, meshes: Meshes, split: SplitCells, begin: int, cells: Any) -> None:
     """For the slots from `begin`, replace each split cell in `cells` by the part that holds it."""
     for k in range(len(cells) if len(split.first) else 0):
-        cell = np.int64(cells[k])
-        if cell + 1 < len(split.first) and split.first[cell] < split.first[cell + 1]:
-            seeds = split.seeds[split.first[cell] : split.first[cell + 1]]
+        cell = min(np.uint64(cells[k]), np.uint64(len(split.first) - 2))
+        first, end = split.first[cell], split.first[cell + np.uint64(1)]
+        if first < end:
+            seeds = split.seeds[first:end]
             place = gas.table[0, begin + k], gas.table[1, begin + k], gas.table[2, begin + k]
             cells[k] = np.int32(seeds[max(_first_seen(meshes, seeds, place), 0), 3])
 

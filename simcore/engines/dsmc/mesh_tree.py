@@ -22,6 +22,7 @@ from simcore.model.state import Floats
 NODE = 6 * WIDTH  # numbers in a node: for each axis, its children's low ends and high ends
 _LARGEST_BOX = 16  # in area, over that of the whole mesh's box divided among its triangles
 _FEWEST_TRIANGLES, _SPARE_LEAVES, _MOST_ROUNDS = 4000, 30_000, 24
+_CUBES = 64  # along the longest side of the grid of clearances
 _NO_AREA = 1e-14  # of the square of a triangle's longest side
 
 
@@ -38,6 +39,9 @@ class Meshes(NamedTuple):
     skin: float  # the height above a triangle at which a particle turns
     low: Vector  # the corners of the box round them all
     high: Vector
+    # On a grid of cubes from `low`: the squared gap to the nearest leaf's box, in cubes
+    clearance: NDArray[np.uint8]
+    per_length: float  # of those cubes
 
 
 NO_MESHES = Meshes(
@@ -50,6 +54,8 @@ NO_MESHES = Meshes(
     0.0,
     (np.inf, np.inf, np.inf),
     (-np.inf, -np.inf, -np.inf),
+    np.zeros((0, 0, 0), np.uint8),
+    0.0,
 )
 
 
@@ -74,6 +80,7 @@ def _built(numbered: tuple[tuple[int, Any], ...], skin: float) -> Meshes:
     order, repeated = _median_order((low + high) / 2)
     empty = np.where(repeated, np.inf, 0.0)[:, None]
     nodes, shift = _nodes(low[order] + empty, high[order] - empty)
+    clearance, per_length = _clearance(low, high)
     return Meshes(
         nodes=nodes,
         leaves=sound[triangle[order]].astype(np.uint32),
@@ -84,6 +91,8 @@ def _built(numbered: tuple[tuple[int, Any], ...], skin: float) -> Meshes:
         skin=skin,
         low=triple(low.min(axis=0)),
         high=triple(high.max(axis=0)),
+        clearance=clearance,
+        per_length=per_length,
     )
 
 
@@ -125,6 +134,22 @@ def _leaf_boxes(pieces: Floats) -> tuple[Floats, Floats, Indices]:
         pieces = np.concatenate([np.stack([end, (a + b) / 2, c], axis=1) for end in (a, b)])
     low, high, triangle = map(np.concatenate, zip(*done, strict=True))
     return low, high, triangle
+
+
+def _clearance(low: Floats, high: Floats) -> tuple[NDArray[np.uint8], float]:
+    """The grid of `Meshes.clearance` round boxes with these corners, and its cubes per length."""
+    from scipy.ndimage import distance_transform_edt
+
+    corner = low.min(axis=0)
+    per_length = (_CUBES - 0.5) / float((high - corner).max())
+    first, last = (((ends - corner) * per_length).astype(np.int64) for ends in (low, high))
+    counts = last.max(axis=0) + 1
+    # A gap between cubes is the distance between centres, once each box has grown by a cube.
+    ends, marks = np.clip([first - 1, last + 2], 0, counts), np.zeros(counts + 1, np.int64)
+    for x, y, z in np.ndindex(2, 2, 2):
+        np.add.at(marks, (ends[x, :, 0], ends[y, :, 1], ends[z, :, 2]), (-1) ** (x + y + z))
+    empty = marks.cumsum(axis=0).cumsum(axis=1).cumsum(axis=2)[:-1, :-1, :-1] == 0
+    return np.minimum(np.rint(distance_transform_edt(empty) ** 2), 255).astype(np.uint8), per_length
 
 
 def _median_order(centres: Floats) -> tuple[Indices, NDArray[np.bool_]]:

@@ -136,9 +136,25 @@ def first_crossing(
     return next_crossing(meshes, place, velocity, limit, skin, (-1.0, signed(NO_TRIANGLE)))
 
 
-@kernel
+@inline
+def _cube(meshes: Meshes, place: Vector, axis: int) -> tuple[np.uint64, float]:
+    """Along one axis, the nearest cube of `clearance`, and how many cubes `place` is beyond it."""
+    scaled = (place[axis] - meshes.low[axis]) * meshes.per_length
+    within = min(max(scaled, 0.0), meshes.clearance.shape[axis] - 1e-9)
+    return np.uint64(np.int64(within)), scaled - within
+
+
+@inline
 def passes_clear(meshes: Meshes, place: Vector, velocity: Vector, limit: float) -> bool:
     """Whether a path meets not even the box of a triangle."""
+    (i, x), (j, y), (k, z) = (
+        _cube(meshes, place, 0),
+        _cube(meshes, place, 1),
+        _cube(meshes, place, 2),
+    )
+    gap = meshes.clearance[i, j, k] + x * x + y * y + z * z
+    if dot(velocity, velocity) * (limit * meshes.per_length) ** 2 < gap:
+        return True
     ray = _ray(place, velocity, _NOWHERE)
     trail = _children_met(meshes, ray, 0, limit)
     return _next_leaf(meshes, ray, limit, 0, trail)[0] == NO_TRIANGLE
@@ -150,6 +166,8 @@ def next_target(
 ) -> tuple[float, int]:
     """The time to a side of a triangle, and that target, if it is before `limit` and `target`."""
     periods, inverse, end = obstacles.periods, obstacles.per_period, plus(place, velocity, limit)
+    if dot(periods, periods) == 0.0 and _is_beside(meshes, place, end):  # as most paths are
+        return limit, target
     x, y = _laps(place[0], end[0], inverse[0]), _laps(place[1], end[1], inverse[1])
     z = _laps(place[2], end[2], inverse[2])
     for i in range(x[0], x[1]):
@@ -161,6 +179,16 @@ def next_target(
                     behind = dot(_plane(meshes, triangle, 0)[0], velocity) > 0.0
                     target = FIRST_TRIANGLE + 2 * triangle + behind
     return limit, target
+
+
+@inline
+def _is_beside(meshes: Meshes, start: Vector, end: Vector) -> bool:
+    """Whether a path stays on one side of the box round all triangles."""
+    beside = False
+    for axis in range(3):
+        low, high = min(start[axis], end[axis]), max(start[axis], end[axis])
+        beside |= (high < meshes.low[axis]) | (low > meshes.high[axis])
+    return beside
 
 
 @inline
@@ -191,8 +219,7 @@ def label_along(meshes: Meshes, place: Vector, velocity: Vector, limit: float) -
 @inline
 def label_at(meshes: Meshes, place: Vector) -> np.uint64:
     """The label of the solid in which `place` is; 0 in the gas."""
-    above, below = plus(place, meshes.low, -1.0), plus(meshes.high, place, -1.0)
-    if min(above[0], above[1], above[2], below[0], below[1], below[2]) < 0.0:
+    if _is_beside(meshes, place, place):
         return np.uint64(0)
     return label_along(meshes, place, _SKEW, 1e100)
 

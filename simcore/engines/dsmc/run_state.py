@@ -233,7 +233,8 @@ def _cell_size_and_step(
     """The user's values, with a warning if they are coarse; or else the defaults."""
     size, step = options.cell_size, options.time_step
     if options.free_molecular:  # one cell will do, and any step is exact
-        return size or max(flow.gas.sides), step or resolution.default_time_step(flow)
+        crossing = flow._replace(step_length=min(flow.gas.sides))
+        return size or max(flow.gas.sides), step or resolution.default_time_step(crossing)
     if size and options.adapt_cells:
         resolution.check_cell_size(flow, size, resolution.subcell_count(options.subcells))
     if step:

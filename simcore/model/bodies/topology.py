@@ -139,8 +139,8 @@ class Topology(NamedTuple):
         ends = edges.ends[edges.of_side[free]]
         middles = vertices[ends].mean(axis=1)
         loop = components(len(vertices), *ends.T)[ends[:, 0]]
-        centres = np.column_stack([np.bincount(loop, it)[loop] for it in middles.T])
-        centres = centres / np.bincount(loop)[loop, None]
+        sums = np.column_stack([np.bincount(loop, it)[loop] for it in middles.T])
+        centres = sums / np.bincount(loop)[loop, None]
         fans = areas(np.concatenate([centres[:, None], vertices[ends]], axis=1))
         owner = patch[free // 3]
         shares = np.bincount(owner, fans)[owner] / np.maximum(

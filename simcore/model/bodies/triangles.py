@@ -4,7 +4,6 @@ Stored set-ups hold only that digest and the file's name. A checkpoint also hold
 """
 
 import hashlib
-import io
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,13 +16,11 @@ from numpy.typing import NDArray
 
 from simcore import limits
 from simcore.errors import InputError
+from simcore.model.bodies.mesh_formats import parse_mesh
 from simcore.model.bodies.primitives import Indices
 from simcore.model.bodies.projection import Interior
 from simcore.model.bodies.topology import Topology, areas, welded, without_folds
 from simcore.model.state import Floats
-
-_FORMATS = ("stl", "obj", "ply")
-_STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes of a binary file
 
 
 @dataclass(frozen=True)
@@ -91,20 +88,9 @@ def read_triangles(file: str, digest: str | None = None) -> Triangles:
 
 @lru_cache(maxsize=16)
 def _read(file: str, path: Path, *_version: int) -> Triangles:
-    import trimesh
-
-    if (kind := Path(file).suffix.lower().removeprefix(".")) not in _FORMATS:
-        raise ValueError("a mesh must be a .stl, .obj or .ply file: export it as one of those")
     limits.require_at_most("bytes", path.stat().st_size, limits.MESH_FILE_BYTES)
-    content = path.read_bytes()
-    stated = int.from_bytes(content[_STL_HEADER - 4 : _STL_HEADER], "little")
-    if kind == "stl" and len(content) == _STL_HEADER + _STL_TRIANGLE * stated:
-        limits.require_at_most("triangles", stated, limits.TRIANGLES)
-    try:
-        mesh = trimesh.load_mesh(io.BytesIO(content), kind, process=False, skip_materials=True)
-    except Exception as error:  # its parsers raise whatever a damaged file leads to
-        raise ValueError(f"it is damaged, or is no {kind.upper()} file ({error})") from None
-    vertices, faces = _checked(np.array(mesh.vertices), np.array(mesh.faces))
+    kind, content = Path(file).suffix.lower().removeprefix("."), path.read_bytes()
+    vertices, faces = _checked(*parse_mesh(content, kind))
     faces = faces if kind == "stl" else without_folds(vertices, faces)
     return Triangles(hashlib.sha256(content).hexdigest(), file, vertices, faces)
 

@@ -47,7 +47,7 @@ def _polar(study: StudyTables, name: str, angle: str) -> Figure:
     key, area, words = f"obstacles_{name}_{angle}", f"reference_area_{name}", angle.split("_")[1]
     about = {"yaw": "y", "roll": "x"}.get(words, "z")
     columns = {kind: f"{kind}_coefficient_{name}" for kind in ("drag", "lift")}
-    columns[f"moment about {about}"] = f"moment_coefficient_{name}_{about}"
+    columns[f"{about} moment"] = f"moment_coefficient_{name}_{about}"
     varies = any(
         rows[area].max() > 1.001 * rows[area].min()
         for _, rows in study.groups(study.summary, [key])

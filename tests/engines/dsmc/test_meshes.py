@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pytest
-import trimesh
 from scipy.stats import chi2
 
 import simcore
@@ -18,7 +17,7 @@ from simcore.model.bodies.topology import area_vectors
 from simcore.model.geometry import FACES
 from simcore.model.setup import Setup
 from tests.engines.dsmc.gases import engine
-from tests.meshes import PLATE, ball, cuboid, joined
+from tests.meshes import PLATE, ball, cuboid, joined, saved
 
 pytestmark = pytest.mark.moderate
 
@@ -67,7 +66,7 @@ def test_cut_cells_hold_the_volume_that_a_mesh_leaves(attitude):
         setup = Setup.of([False] * 3, dict.fromkeys(FACES, Reservoir(1.0)), obstacles={"a": mesh})
         cut = mesh_cells.cut_grid(setup, BOX, (12, 12, 12), mesh_cells.COARSE)
         assert 64 * (1 - cut.shares.mean()) == pytest.approx(volume_of(mesh), rel=0.004)
-        zones = first_grid(setup, np.array(BOX), 20_000, 1.0).open_volumes
+        zones = first_grid(setup, np.array(BOX), 20_000, 1.0, 1.0).grid.open_volumes
         assert 64 - zones.sum() == pytest.approx(volume_of(mesh), rel=0.004, abs=2e-4)
         region = region_of({}, BOX, [False] * 3, "")
         assert open_volume([mesh], BOX, [False] * 3, region) == pytest.approx(zones.sum(), rel=1e-3)
@@ -111,7 +110,7 @@ def test_gases_do_not_collide_through_a_thin_panel(panel, refined):
     far = {"x_low": Reservoir(0.0)} if refined else {}
     sim = engine(gas, obstacles={"wall": wall}, walls=far, cell_size=1.0, time_step=0.05)
     if refined:
-        sim.regrid(first_grid(sim.setup, np.array(BOX), 2000, 1.0), sim.weight)
+        sim.regrid(first_grid(sim.setup, np.array(BOX), 2000, sim.weight, 1.0).grid, sim.weight)
     sim.advance(3.0)
     before, after = (np.sort(it.speeds[~hot(it)] ** 2) for it in (gas, sim.state))
     assert len(after) == len(before)
@@ -149,8 +148,7 @@ def test_a_mesh_recoils_from_the_gas_that_it_gives_off_and_traps():
 
 
 def test_neither_threads_nor_a_checkpoint_without_the_file_change_a_bit(tmp_path):
-    joined_up = simcore.Mesh(CRAFT).triangles
-    trimesh.Trimesh(joined_up.vertices, joined_up.faces).export(file := tmp_path / "craft.stl")
+    saved(CRAFT, file := tmp_path / "craft.stl")
     body = {"craft": Mesh(file, Wall(2.0), scale=1.5, position=MIDDLE, **TILT)}
     gas = at_rest(45_000, body)
     one, two = (engine(gas, obstacles=body, time_step=0.1, threads=count) for count in (1, 2))
