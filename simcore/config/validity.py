@@ -74,7 +74,7 @@ def range_warnings(settled: "Point", scales: Scales, measured: float) -> Iterato
     """A sentence for each fitted gas that departs from the real one. `measured` may be NaN."""
     if not settled.fit_range:
         return
-    ends = [*settled.temperature_range(scales), *[measured] * (measured > 0)]
+    ends = [*settled.temperature_range(scales), *[measured] * bool(measured > 0)]
     low, high = min(ends), max(ends)
     if not _hot_collisions(settled, scales, high):
         return

@@ -25,7 +25,7 @@ SHAPES = {
 @pytest.mark.moderate
 @pytest.mark.parametrize(
     ("shape", "duration", "truth"),
-    [("plate", 1e-4, 2.490 + 0.0075), ("sphere", 0.01, 2.349 + 0.005)],
+    [("plate", 2.5e-4, 2.490 + 0.0075), ("sphere", 0.01, 2.349 + 0.005)],
 )
 def test_a_satellite_has_the_drag_of_its_energy_accommodation(run_study, shape, duration, truth):
     """The second term is from the stream's thermal motion, which adds 1 / s^2 to the mean speed."""
