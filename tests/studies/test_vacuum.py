@@ -7,6 +7,7 @@ import pytest
 import simcore
 from simcore.errors import ConfigError
 from simcore.model.passage import throat_of
+from simcore.studies.flow.blockage import blockage_warnings
 from simcore.theory.substances import BOLTZMANN
 from tests.studies.running import study_of
 from tests.studies.test_real_flows import DIFFUSE, MASS, SPEED, example, require_near
@@ -31,7 +32,7 @@ def tube(delta, length=1):
     return SPHERES | {"axisymmetric": True, "box": {"x": length * SIZE, "y": SIZE}, "walls": walls}
 
 
-def aperture(delta, behind=0, reach=4, axisymmetric=True):
+def aperture(delta, behind=0, reach=3, axisymmetric=True):
     """An orifice or a slit, with a box of `reach` sizes on each side."""
     edge, far = SIZE if axisymmetric else SIZE / 2, reach * SIZE
     return SPHERES | {
@@ -155,6 +156,29 @@ def test_a_slow_flow_is_planned_for_an_error_of_one_per_cent():
         4, 0.05
     )
     assert study_of(**channel(1), duration=1e-3).runs[0].task.settled().target_error is None
+
+
+def test_a_tight_box_is_named_with_its_error():
+    """At a Reynolds number of 13, faces 1.25 diameters away were measured to add 18%."""
+
+    def warnings(reach):
+        body = {"circle": {"x": reach * SIZE, "y": 0, "radius": SIZE / 2}} | DIFFUSE
+        keys = STREAM | {"initial_pressure": pressure(17.8), "stream": {"x": 129}}
+        keys |= {"box": {"x": 2 * reach * SIZE, "y": reach * SIZE}, "obstacles": {"body": body}}
+        (run,) = study_of(**keys).runs
+        scales = run.task.start.scales
+        return " ".join(blockage_warnings(run.task.point.setup(scales), scales))
+
+    assert "change the drag by about 20%" in warnings(1.25)
+    assert not warnings(6)
+
+
+@pytest.mark.slow
+def test_a_slow_stream_has_the_drag_of_a_wide_box_in_a_tight_one(run_study):
+    """Mach 0.2 and a Knudsen number of 0.2: 6.83(5) with faces 6 diameters away."""
+    keys = STREAM | {"initial_pressure": pressure(4.44), "stream": {"x": 64.5}, "threads": 1}
+    row = run_study(**keys, refinement=0.5, target_error=0.015).summary.iloc[0]
+    require_near(row, "drag_coefficient_body", 6.83, 0.05)
 
 
 @pytest.mark.moderate

@@ -30,7 +30,7 @@ def _vessels(results):
     for name, (keys, references) in SHAPES.items():
         for delta, truth in zip((0.1, 1, 10), references, strict=True):
             depth = setup_of(keys(delta))[0].walls["x_low"].depth
-            doubled = keys(delta, reach=8) | {"vessel_depth": 2 * depth}
+            doubled = keys(delta, reach=6) | {"vessel_depth": 2 * depth}
             (value, error, sound), (wide, noise, _) = (
                 _measured(results, it, "reduced_flow_rate", 0.006) for it in (keys(delta), doubled)
             )

@@ -50,7 +50,7 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         found = resolution.resolution(run, run["fields"].query("species == ''")) | found
     results = _coefficients(run, loads, means) | means | with_errors(**loads)
     warnings = [found.get("warning"), *held_flow_warnings(run, results)]
-    warnings += blockage_warnings(run.setup, run.scales, results)
+    warnings += blockage_warnings(run.setup, run.scales)
     found |= {"warning": text} if (text := " ".join(filter(None, warnings))) else {}
     return results | passage_columns(run, results) | found
 

@@ -21,7 +21,7 @@ from simcore.initial.start import Start
 from simcore.measure.criteria import BLOCKS, Criteria
 from simcore.model import values
 from simcore.model.bodies.shape import original
-from simcore.model.faces import MassFlow
+from simcore.model.faces import MassFlow, Vessel
 from simcore.model.geometry import AXES
 from simcore.model.magnitudes import significant, three_digits
 from simcore.model.revisions import Revision
@@ -40,6 +40,7 @@ _POSITIONS = 1_000_000  # sampled in all
 _SAMPLE_SECONDS = 2e-7  # per particle
 _STEPS_PER_SAMPLE = 4
 _REFINED_COST = 3  # of a particle's step, which has more collisions and crosses zones
+_VESSEL_COST = 3  # likewise, as a vessel's particles fly far, and are soon replaced
 _USUAL_SCALE = 2  # of the step in the densest zones
 _MOST_PILOTS = 16  # in the default `max_duration` of a slow flow
 _TRANSITS = 20  # of the box, at least, in DSMC's default duration
@@ -263,6 +264,7 @@ class Keys(SteadyPoint):
     def cost(self, scales: Scales) -> float:
         if not scales.deterministic:
             seconds = STEP_SECONDS * (_REFINED_COST if self.refinement else 1)
+            seconds *= _VESSEL_COST if Vessel.among(self.setup(scales).walls) else 1
             step = float(self._resolution(scales)["time_step"])
             return (self.expected_particles(scales) + 300) * seconds / step
         sample = (scales.particles + 1500 + math.prod(self.grid(scales))) * _SAMPLE_SECONDS
