@@ -74,7 +74,12 @@ class Experiment(SetupKeys, EngineKeys, GasKeys):
 
     def build_setup(self, scales: Scales, gas: StudyGas) -> Setup:
         setup = super().build_setup(scales, gas)
-        return with_subsonic_faces(setup, scales, self.vessel_depth, self.free_molecular)
+        unsettled = self.follows_filling(setup, gas)
+        return with_subsonic_faces(setup, scales, self.vessel_depth, self.free_molecular, unsettled)
+
+    def follows_filling(self, setup: Setup, gas: StudyGas) -> bool:
+        """Whether the study follows in time how the box fills from a reservoir, or drains."""
+        return False
 
     def per_axis(self, key: str) -> Any:
         """A planar flow has unit depth, and is periodic along z."""

@@ -19,9 +19,12 @@ _DEPTH_IN_PATHS, _IN_PLANE, _IN_SPACE = 10, (2, 5), (2, 3)
 
 
 def with_subsonic_faces(
-    setup: Setup, scales: Scales, vessel_depth: float | None, free_molecular: bool
+    setup: Setup, scales: Scales, vessel_depth: float | None, free_molecular: bool, unsettled: bool
 ) -> Setup:
-    """Make vessels of reservoirs at rest that drive a flow, and far fields of slow streams."""
+    """Make vessels of reservoirs at rest that drive a flow, and far fields of slow streams.
+
+    `unsettled` says whether the study follows a gas that differs from a reservoir's at the start.
+    """
     walls: dict[str, Face] = dict(setup.walls)
     for name, held in MassFlow.among(setup.walls).items():
         walls[name] = replace(held, number_density=density_for_flow(setup, scales, name))
@@ -32,7 +35,7 @@ def with_subsonic_faces(
         if any(face.velocity or ()):
             if _is_subsonic(face, scales) and (setup.obstacles or setup.temperatures):
                 walls[name] = face if setup.gravity else FarField(*gas, shares=face.shares)
-        elif setup.has_through_flow and not setup.gravity:
+        elif (setup.has_through_flow or unsettled) and not setup.gravity:
             usual = _usual_depth(setup, scales, name) if vessel_depth is None else vessel_depth
             walls[name] = Vessel(*gas, shares=face.shares, depth=usual) if usual else face
     return replace(setup, walls=walls)

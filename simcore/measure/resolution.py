@@ -39,7 +39,9 @@ def resolution(run: RunTables[Any], cells: pd.DataFrame) -> dict[str, Any]:
 
 def resolution_of_zones(run: RunTables[Any]) -> dict[str, Any]:
     """The resolution columns of a refined grid, over the zones in which viscosity matters."""
-    return _judged(run, run["zones"].query("not inviscid"), ("raise `refinement`",) * 3)
+    return _judged(
+        run, run["zones"].query("not (inviscid or in_vessel)"), ("raise `refinement`",) * 3
+    )
 
 
 def _judged(run: RunTables[Any], cells: pd.DataFrame, remedies: Sequence[str]) -> dict[str, Any]:

@@ -135,7 +135,7 @@ def test_a_runs_identity_follows_the_files_content(tmp_path):
             {"engine": "edmd", "particles": 100, "number_density": None, "box": 9},
             "obstacles.*edmd cannot simulate a mesh",
         ),
-        ({}, {"box": {"x": 9, "y": 9}}, "obstacles.b.*planar box has no z"),
+        ({}, {"box": {"x": 9, "y": 9}}, "obstacles.b.*the box has no z"),
         ({"scale": 1000}, {"box": 9}, "obstacles.*no room.*`scale`"),
         ({"x": 9.3}, {"box": 9, "walls": {"x_high": "open"}}, "% of 'b' is outside the box"),
     ],

@@ -81,6 +81,7 @@ def test_the_narrowest_cross_section(keys, area, size):
     assert (throat.area, throat.size) == pytest.approx((area, size), rel=1e-4)
 
 
+FILLING = tube(1) | {"kind": "transient", "initial_pressure": 1, "walls": {"x_low": vessel(1)}}
 STREAM = SPHERES | {
     "initial_pressure": pressure(4),
     "stream": {"x": 60},
@@ -97,6 +98,8 @@ STREAM = SPHERES | {
         (tube(1) | {"kind": "transient"}, simcore.Vessel),
         (tube(1) | {"particles": 5000}, simcore.Vessel),
         (example("slit"), simcore.Vessel),
+        (FILLING, simcore.Vessel),
+        (FILLING | {"kind": "flow"}, simcore.Reservoir),
         (tube(1e-4), simcore.Reservoir),
         (tube(1) | {"vessel_depth": 0}, simcore.Reservoir),
         (STREAM, simcore.FarField),

@@ -35,6 +35,12 @@ def is_closed_at(mover: Any, face: int, place: Vector) -> bool:
 
 
 @inline
+def just_outside(boundaries: Any, face: int, place: Vector) -> Vector:
+    """Where a particle starts that enters the box, so that a sheet in the face's plane stops it."""
+    return plus(place, _outward(face), 2.0 * boundaries.obstacles.least_radius)
+
+
+@inline
 def _outward(face: int) -> Vector:
     axis, sign = face >> 1, 2.0 * (face & 1) - 1.0
     return sign * (axis == 0), sign * (axis == 1), sign * (axis == 2)
@@ -84,8 +90,7 @@ def cross(
         return Crossing(beyond, face, place, velocity)
     elif beyond == 0 and not is_closed_at(mover, face ^ 1, place):
         tally_outflow(gas, at, velocity, mass, -1.0, boundaries.given[block, face ^ 1])
-        # It starts just outside, so that a sheet in the plane of the face stops it.
-        return Crossing(0, face, plus(place, outward, -2.0 * skin), velocity)
+        return Crossing(0, face, just_outside(boundaries, face ^ 1, place), velocity)
     elif beyond != vessels.NO_REGION:
         action = vessels.WALL
     if action == vessels.OPEN:

@@ -23,8 +23,7 @@ from simcore.engines.dsmc.layout import GasTable
 from simcore.engines.dsmc.mover import ENTERED, Mover
 from simcore.engines.dsmc.openings import FOLLOW_EVERY
 from simcore.engines.dsmc.options import PythonOptions
-from simcore.engines.dsmc.refinement import uniform_grid
-from simcore.engines.dsmc.regridding import SPARE, regrid, scales_at
+from simcore.engines.dsmc.regridding import SPARE, grid_with_vessels, regrid
 from simcore.engines.dsmc.run_state import new_run, restored
 from simcore.engines.dsmc.sampling import Sampling
 from simcore.engines.dsmc.stepping import StepBatch, Stepper, fly_and_admit, new_mover
@@ -33,7 +32,7 @@ from simcore.engines.dsmc.zones import RefinedGrid
 from simcore.engines.kernels.boundaries import FIRST_OBSTACLE, Boundaries
 from simcore.errors import PistonJamError
 from simcore.model.faces import Vessel
-from simcore.model.geometry import AXES, mean_circumference
+from simcore.model.geometry import AXES
 from simcore.model.profiles import Profiles, profiles
 from simcore.model.setup import SetupArguments
 from simcore.model.state import Floats, State, describe_row
@@ -114,7 +113,7 @@ class DSMC(Engine):
     def _start(self, state: State, options: PythonOptions) -> None:
         setup = self._setup
         if setup.geometry.axisymmetric:
-            state = _round_the_axis(state)
+            state = readings.round_the_axis(state)
         self._run = run = new_run(state, setup, options, self._volume, self._adapted)
         self._steps = self._pauses = self._sampled_from = self._followed_at = 0
         self._departure = 0.0  # the time of the table, in steps
@@ -125,13 +124,7 @@ class DSMC(Engine):
             self._species = None
         self._attach()
         if Vessel.among(setup.walls):
-            cells = np.where(
-                run.box.divided, run.box.cells * (run.model.subcells or 2), run.box.cells
-            )
-            grid = uniform_grid(
-                setup, state.box, cells, run.species, self.mean_free_path, self.time_step
-            )
-            self.regrid(grid, self.weight, options.sampling)
+            self.regrid(grid_with_vessels(run, setup), self.weight, options.sampling)
 
     def _attach(self) -> None:
         run, setup = self._run, self._setup
@@ -339,19 +332,11 @@ class DSMC(Engine):
         run.slots = fly_and_admit(run.gas, mover, self._reader, flight, run.slots)
         run.entered, self._pauses = int(mover.counts[ENTERED]), self._pauses + 1
 
-    @property
-    def relative_weights(self) -> Floats:
-        """The weight of each particle over `weight`, in the order of `state`."""
-        return scales_at(self._run, self._rows().T)
-
     def _rows(self) -> Floats:
         """The table at `time`, with a row per particle. In a closed box they keep their order."""
         run = self._run
         if self._setup.exchanges_particles:
-            table = self._moved()[0].table
-            if run.grid and run.has_vessels:
-                table = table[:, run.grid.region_of_zone[table[run.gas.zone_row].astype(int)] == 0]
-            return table.T
+            return readings.in_the_box(run, self._moved()[0].table).T
         rows = np.empty(run.gas.table.shape[::-1])
         for slots, piece in self._pieces(np.zeros_like(run.tallies.wall_totals[0])):
             rows[run.gas.labels[layout.IDENTITY, slots]] = piece.T
@@ -454,11 +439,3 @@ class DSMC(Engine):
             run.gas.table[: run.gas.axes, slot] = position[: run.gas.axes]
             if len(run.crossings):
                 run.crossings[index] += np.rint((unwrapped - position) / sides).astype(np.int32)
-
-
-def _round_the_axis(state: State) -> State:
-    """The state in a box with the z side of an axisymmetric flow, on which no result depends."""
-    box, positions = state.box.copy(), state.positions.copy()
-    box[2] = mean_circumference(box[1])
-    positions[:, 2] = box[2] / 2
-    return state.replace(positions=positions, box=box)

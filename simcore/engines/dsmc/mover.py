@@ -16,6 +16,7 @@ from simcore.engines.dsmc.crossing import (
     cross,
     internal_energy,
     is_closed_at,
+    just_outside,
     tally_outflow,
 )
 from simcore.engines.dsmc.inflow import Inflow, arriving_velocity
@@ -116,8 +117,11 @@ def _enter(
     for axis in range(gas.axes):
         is_radius = axis == 1 and mover.zones.revolved
         gas.table[axis, at] = inflow.arriving_coordinate(inlet, axis, is_radius, stream)
-    if not inlet.region and is_closed_at(mover, inlet.face, vector_at(gas, 0, gas.axes, at)):
+    place = vector_at(gas, 0, gas.axes, at)
+    if not inlet.region and is_closed_at(mover, inlet.face, place):
         return False
+    if not inlet.region and (len(boundaries.obstacles.parts) or len(mover.meshes.nodes)):
+        store_vector(gas, 0, gas.axes, at, just_outside(boundaries, inlet.face, place))
     spread = math.sqrt(inlet.temperature / inlet.mass)
     velocity = arriving_velocity(inlet.face, spread, drift, gas.dimensions, stream)
     store_vector(gas, gas.axes, gas.dimensions, at, velocity)

@@ -13,6 +13,7 @@ from simcore.engines.dsmc.mover import Mover
 from simcore.engines.dsmc.run_state import RunState
 from simcore.engines.dsmc.sampling import COLLISION_COUNT, DISTANCE_UNITS, SEPARATION_SUM
 from simcore.engines.dsmc.stepping import StepBatch, fly_and_admit
+from simcore.model.geometry import mean_circumference
 from simcore.model.state import Floats, State
 
 PIECE = 16_384  # particles copied at a time
@@ -62,6 +63,21 @@ def moved_copies(
         inside = np.flatnonzero(np.isfinite(gas.table[: gas.axes, :count].sum(axis=0)))
         gas = gas._replace(table=gas.table.take(inside, 1), labels=gas.labels.take(inside, 1))
     return gas, mover
+
+
+def in_the_box(run: RunState, table: Floats) -> Floats:
+    """The columns of a `table` whose particles are in no vessel."""
+    if not (run.grid and run.has_vessels):
+        return table
+    return table[:, run.grid.region_of_zone[table[run.gas.zone_row].astype(int)] == 0]
+
+
+def round_the_axis(state: State) -> State:
+    """The state in a box with the z side of an axisymmetric flow, on which no result depends."""
+    box, positions = state.box.copy(), state.positions.copy()
+    box[2] = mean_circumference(box[1])
+    positions[:, 2] = box[2] / 2
+    return state.replace(positions=positions, box=box)
 
 
 def state_of(run: RunState, rows: Floats, sides: Floats, named: bool) -> State:

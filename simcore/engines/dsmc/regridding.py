@@ -7,19 +7,21 @@ import numpy as np
 from simcore import limits
 from simcore.engines.dsmc import layout
 from simcore.engines.dsmc.openings import new_openings
+from simcore.engines.dsmc.refinement import uniform_grid
 from simcore.engines.dsmc.run_state import TIGHTEN_IN_ZONES, RunState, gas_table
 from simcore.engines.dsmc.sampling import Sampling, new_field_sums
 from simcore.engines.dsmc.zones import RefinedGrid
-from simcore.model.state import Floats
+from simcore.model.setup import Setup
 
 SPARE = 1.2  # slots per particle in a new table of an open box
 
 
-def scales_at(run: RunState, table: Floats) -> Floats:
-    """The weight of each particle in a `table`, over the run's."""
-    if run.grid is None:
-        return np.ones(table.shape[1])
-    return run.grid.scales[table[run.gas.zone_row].astype(np.int64)]
+def grid_with_vessels(run: RunState, setup: Setup) -> RefinedGrid:
+    """The run's uniform cells or sub-cells as zones, beside coarser ones in the vessels."""
+    box, numerics = run.box, run.numerics
+    cells = np.where(box.divided, box.cells * (run.model.subcells or 2), box.cells)
+    path, step = numerics.mean_free_path, numerics.time_step
+    return uniform_grid(setup, box.sides, cells, run.species, path, step)
 
 
 def regrid(
@@ -37,11 +39,14 @@ def regrid(
     gas, old, tallies = run.gas, run.numerics.weight, run.tallies
     table = gas.table[:, : run.slots]
     zones = grid.tree.find(table[: gas.axes].T)
-    copies = scales_at(run, table) * old / (grid.scales[zones] * weight)
+    copies = old / (grid.scales[zones] * weight)
     new_vessels = not np.array_equal(run.openings.regions, grid.regions)
+    if run.grid:
+        former = table[gas.zone_row].astype(np.int64)
+        copies *= run.grid.scales[former] * (
+            (run.grid.region_of_zone[former] == 0) | (not new_vessels)
+        )
     if new_vessels:
-        if run.grid:
-            copies *= run.grid.region_of_zone[table[gas.zone_row].astype(np.int64)] == 0
         path = run.numerics.mean_free_path
         run.openings = new_openings(grid.setup, run.species, run.box.sides, grid, path)
     limits.require_at_most("particles (raise the weight)", copies.sum(), 2 * limits.PARTICLES)

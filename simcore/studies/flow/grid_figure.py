@@ -22,7 +22,7 @@ _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 def grid_figure(study: StudyTables, point: dict[str, Any]) -> Figure:
     """In 3D it shows the plane of x and y through the finest cells."""
-    zones = study.raw(point["run"], "zones").query("replicate == 0")
+    zones = study.raw(point["run"], "zones").query("replicate == 0 and not in_vessel")
     finest = zones.nsmallest(max(len(zones) // 5, 1), "cell_size")
     if AXES[2] in zones:
         height = finest["z"].iloc[0] + 1e-3 * finest["width_z"].iloc[0]

@@ -3,14 +3,13 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import Any, Self
 
 from pydantic import Field
 
 from simcore import limits
 from simcore.config import pumping
-from simcore.config.columns import Column, require_distinct, shared_columns
+from simcore.config.columns import require_distinct
 from simcore.config.kind import OutputSize
 from simcore.config.messages import nearest
 from simcore.config.steady import STEADY_REVISIONS, STEP_SECONDS, SteadyPoint
@@ -20,17 +19,16 @@ from simcore.errors import InputError
 from simcore.initial.start import Start
 from simcore.measure.criteria import BLOCKS, Criteria
 from simcore.model import values
-from simcore.model.bodies.shape import original
-from simcore.model.faces import MassFlow, Vessel
-from simcore.model.geometry import AXES
+from simcore.model.faces import Vessel
 from simcore.model.magnitudes import significant, three_digits
 from simcore.model.revisions import Revision
 from simcore.model.setup import Setup
 from simcore.model.values import Count, Derived, NonNegative, Positive, derived
-from simcore.studies.flow.bodies import bodies_in, exhaust_direction, in_fast_stream, stream_speed
+from simcore.studies.flow.bodies import bodies_in, in_fast_stream, stream_speed
 from simcore.studies.flow.moments import moment_columns
+from simcore.studies.flow.outcomes import main_result, require_steady_state, result_columns
 from simcore.studies.flow.refined_size import RefinedSize, choose_refinement, refined_size
-from simcore.studies.flow.through_flow import USUAL_ERROR, gas_volume, sampling_time, through_flow
+from simcore.studies.flow.through_flow import USUAL_ERROR, gas_volume, sampling_time
 from simcore.theory.scales import Scales
 
 # By default, for so many axes that vary: the fewest cells, and the most for a large gas.
@@ -45,8 +43,6 @@ _USUAL_SCALE = 2  # of the step in the densest zones
 _MOST_PILOTS = 16  # in the default `max_duration` of a slow flow
 _TRANSITS = 20  # of the box, at least, in DSMC's default duration
 _RESIDENCES = 60  # likewise, of a particle between outgassing and pumping
-_LOADS = ("drag", "lift", "drag_coefficient", "lift_coefficient")
-_BODY_COLUMNS = (*_LOADS, "reference_area", "reference_length", "area_rule", "mirrored")
 _MOST_SUMS = 5 * limits.FIELD_CELLS  # cells, times species and replicates
 _FLOW_AS_HEAT = Revision(
     5,
@@ -142,9 +138,9 @@ class Keys(SteadyPoint):
         start = super().start()
         scales, setup = start.scales, self.setup(start.scales)
         pumping.require_steady(self, scales)
-        _require_steady(setup)
+        require_steady_state(setup)
         moments = moment_columns(self, setup, bodies_in(setup, scales))
-        require_distinct(columns := [*_results(start, setup), *moments])
+        require_distinct(columns := [*result_columns(start, setup), *moments])
         cells = math.prod(self.grid(scales))
         if cells > limits.FIELD_CELLS:
             raise InputError("bins", f"gives cells past the limit of {limits.FIELD_CELLS:,}")
@@ -212,27 +208,12 @@ class Keys(SteadyPoint):
             fast = in_fast_stream(self.setup(scales), scales) and self.obstacles
             state = ("hit_rate_",) if fast else ("gas_", "centre_", "velocity_")
         others = [name for name in (usual.main, *usual.watched) if name.startswith(state)]
-        main = re.sub(r"^(drag|lift|moment)_coefficient_", r"\1_", self._target(scales))
-        return usual._replace(main=main, watched=[it for it in others if it != main])
-
-    def _target(self, scales: Scales) -> str:
-        setup = self.setup(scales)
-        drags = (f"drag_{name}" for name in bodies_in(setup, scales))
-        flows = [f"pressure_{face}" for face in MassFlow.among(setup.walls)]
-        flows += ["mass_flow"] * bool(through_flow(setup, scales))
-        if setup.has_through_flow or stream_speed(setup):
-            flows += [f"mass_flow_{face}" for face in setup.reservoirs]
-        pumped = [f"mass_flow_{original(name)}" for name in setup.exchanging_surfaces][:1]
-        if setup.outgasses and not setup.feeds:  # the mass flows are then known beforehand
-            return self.target or "gas_pressure"
-        forces = (
-            f"force_{AXES[axis]}_{('low', 'high')[side]}_{AXES[_largest(velocity)]}"
-            for axis, side, _, velocity in setup.diffuse_walls()
-            if any(velocity)
+        main = re.sub(
+            r"^(drag|lift|moment)_coefficient_",
+            r"\1_",
+            self.target or main_result(self.setup(scales), scales),
         )
-        fall = [g * wraps for g, wraps in zip(setup.gravity or (), scales.periodic, strict=False)]
-        drifts = [f"velocity_{AXES[_largest(fall)]}"] if any(fall) else []
-        return self.target or next(chain(drags, pumped, flows, forces, drifts), "gas_temperature")
+        return usual._replace(main=main, watched=[it for it in others if it != main])
 
     def pace(self, scales: Scales) -> Scales:
         """The scales of the part of the box that the gas fills."""
@@ -311,7 +292,10 @@ class Keys(SteadyPoint):
         return bool(scales.weight > 1 or self.real or self.setup(scales).exchanges_particles)
 
     def derive(self, scales: Scales) -> dict[str, Any]:
-        own = {"sample_time": self._sample_time(scales), "target": self._target(scales)}
+        own = {
+            "sample_time": self._sample_time(scales),
+            "target": self.target or main_result(self.setup(scales), scales),
+        }
         found: dict[str, Any] = super().derive(scales) | own | self._resolution(scales)
         if not (self.duration or self.target):
             found |= self._until_precise(scales, found["duration"])
@@ -360,52 +344,3 @@ class Keys(SteadyPoint):
         return OutputSize(
             256 * self.replicates, fields + 40 * 256 * self.replicates, exported=8 * fields
         )
-
-
-def _require_steady(setup: Setup) -> None:
-    def refuse(key: str, reason: str) -> None:
-        raise InputError(key, f"there is no steady state, as {reason}: use `kind: transient`")
-
-    if setup.exchanges_particles:
-        if not (setup.feeds or setup.outgasses):
-            refuse("walls", "the gas escapes, and no face feeds the box")
-        held = [it.mass_flow for it in MassFlow.among(setup.walls).values()]
-        sealed = len(held) == len(setup.reservoirs) and not setup.exchanging_surfaces
-        if sealed and abs(sum(held)) > 1e-9 * max(map(abs, held)):
-            refuse("walls", "the flows through the faces do not add up to 0")
-        return
-    for axis, piston in setup.pistons.items():
-        key = f"walls.{AXES[axis]}_high.piston"
-        weight = (piston.mass or 0.0) * (setup.gravity[axis] if setup.gravity else 0.0)
-        if piston.driven and not piston.stop_at:
-            refuse(key, "the piston has no `stop_at`")
-        if piston.mass and piston.force + weight >= 0:
-            refuse(key, "no negative `force` holds the piston back")
-    braked = setup.temperatures or (setup.obstacles and setup.inelastic)
-    if setup.falls_endlessly and not braked:
-        refuse("gravity", "the gas falls for ever, and no surface with a `temperature` cools it")
-    if setup.inelastic and not (setup.temperatures or setup.falls_endlessly):
-        surface = "obstacles" if setup.obstacles else "walls"
-        key = "restitution" if setup.restitution < 1 else surface
-        refuse(key, "the gas cools for ever, and no surface with a `temperature` warms it")
-
-
-def _largest(vector: Sequence[float]) -> int:
-    return max(range(len(vector)), key=lambda axis: abs(vector[axis]))
-
-
-def _results(start: Start, setup: Setup) -> Iterator[Column]:
-    yield "gas_temperature", "kind"
-    if setup.pistons:
-        yield "volume", "walls"
-    for axis, free in zip(AXES, setup.free_axes, strict=False):
-        yield f"{'velocity' if free else 'centre'}_{axis}", "kind"
-    yield from shared_columns(start, setup)
-    yield from ((f"pressure_{face}", "walls") for face in MassFlow.among(setup.walls))
-    if through_flow(setup, start.scales):
-        yield "mass_flow", "walls"
-    if exhaust_direction(setup):
-        yield "thrust", "walls"
-    for name in bodies_in(setup, start.scales):
-        for quantity in _BODY_COLUMNS:
-            yield f"{quantity}_{name}", f"obstacles.{name}"

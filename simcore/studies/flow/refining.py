@@ -86,6 +86,7 @@ def _zones_and_restart(sim: Any, sampling: Sampling) -> Values:
         "collision_rate": gas.collision_rate,
         "mean_free_path": np.where(gas.collision_rate > 0, gas.free_path, np.nan),
         "partner_distance": gas.partner_distance,
-        "inviscid": (refinement.coarsening(grid, gas) > 1) | (grid.region_of_zone > 0),
+        "inviscid": (refinement.coarsening(grid, gas) > 1) & (grid.region_of_zone == 0),
+        "in_vessel": grid.region_of_zone > 0,
     }
     return {name: values[grid.open_volumes > 0] for name, values in columns.items()}

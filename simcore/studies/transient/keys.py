@@ -1,5 +1,6 @@
 """The keys of `kind: transient`."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from simcore.initial.regions import region_of
 from simcore.initial.start import Start
 from simcore.model.geometry import AXES
 from simcore.model.magnitudes import three_digits
+from simcore.model.parts import StudyGas
 from simcore.model.revisions import Revision
 from simcore.model.setup import Setup
 from simcore.model.values import Count, Derived, DerivedFromZero, Region, Whole, derived
@@ -83,6 +85,14 @@ class Keys(Point):
     def starts_at_rest(self) -> bool:
         """Whether the gas is known to have no flow at first, so that none need be fitted."""
         return not (self.file or self.stream.chosen()) and (self.starts_even or not self.relax)
+
+    def follows_filling(self, setup: Setup, gas: StudyGas) -> bool:
+        return bool(self.file or any(self.start_regions())) or any(
+            it.shares
+            or not math.isclose(it.number_density, gas.number_density, rel_tol=0.01)
+            or not math.isclose(it.temperature, gas.temperature)
+            for it in setup.feeds
+        )
 
     def flow_axes(self, scales: Scales, setup: Setup, uneven_file: bool = True) -> list[int]:
         """The axes along which the gas may come to have a flow that varies."""

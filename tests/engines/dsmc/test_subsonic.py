@@ -81,6 +81,14 @@ def test_a_gas_in_equilibrium_with_its_faces_stays_so(case):
     assert np.all((sim.state.positions >= 0) & (sim.state.positions <= box))
 
 
+@pytest.mark.parametrize("beyond", [simcore.Reservoir(1.0), VESSEL])
+def test_a_sheet_in_the_plane_of_an_open_face_stops_the_gas_that_comes_in(beyond):
+    plate = {"plate": simcore.Outline([(0, 1), (0, 4)], WARM)}
+    sim = duct({"x_low": beyond}, particles=2000, obstacles=plate)
+    sim.advance(150.0)
+    assert len(sim.state) == pytest.approx(2000, abs=4 * math.sqrt(2000))
+
+
 @pytest.mark.moderate
 def test_without_collisions_a_vessel_gives_clausings_factor():
     walls = {

@@ -156,11 +156,17 @@ def test_each_point_is_found_in_the_zone_that_holds_it(box, divided):
     assert np.all((low <= places) & (places <= high + 1e-12))
 
 
+def scales_of(sim):
+    """Each particle's weight over that of the run."""
+    places = sim.state.positions[:, :2]
+    return sim.grid.scales[sim.grid.tree.find(places)] if sim.grid else np.ones(len(places))
+
+
 def test_a_new_grid_keeps_the_gas_and_the_totals():
     def held(sim):
         state = sim.state
-        mass = sim.weight * sim.relative_weights * state.mass
-        rotation = sim.weight * sim.relative_weights @ sim.rotational_energy
+        mass = sim.weight * scales_of(sim) * state.mass
+        rotation = sim.weight * scales_of(sim) @ sim.rotational_energy
         return mass.sum(), mass @ state.velocities[:, 0], mass @ state.positions[:, 0], rotation
 
     sim = tunnel(20_000)
@@ -174,7 +180,7 @@ def test_a_new_grid_keeps_the_gas_and_the_totals():
     assert sim.collisions == totals[2]
     sim.advance(sim.time_step)
     count = sim.take_sums()["moments"][..., COUNT].sum()
-    assert count == pytest.approx(sim.relative_weights.sum(), rel=0.02)
+    assert count == pytest.approx(scales_of(sim).sum(), rel=0.02)
 
 
 @pytest.mark.moderate
