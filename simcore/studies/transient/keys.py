@@ -89,7 +89,7 @@ class Keys(Point):
     def follows_filling(self, setup: Setup, gas: StudyGas) -> bool:
         return bool(self.file or any(self.start_regions())) or any(
             it.shares
-            or not math.isclose(it.number_density, gas.number_density, rel_tol=0.01)
+            or not math.isclose(it.number_density, gas.number_density, rel_tol=1e-3)
             or not math.isclose(it.temperature, gas.temperature)
             for it in setup.feeds
         )
