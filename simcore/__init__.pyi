@@ -12,11 +12,14 @@ from .model.bodies import Outline as Outline
 from .model.faces import FarField as FarField
 from .model.faces import HeldPressure as HeldPressure
 from .model.faces import MassFlow as MassFlow
+from .model.faces import OscillatingWall as OscillatingWall
 from .model.faces import Piston as Piston
 from .model.faces import Reservoir as Reservoir
+from .model.faces import ScheduledWall as ScheduledWall
 from .model.faces import Vessel as Vessel
 from .model.faces import Wall as Wall
 from .model.state import State as State
+from .model.thermostat import Thermostat as Thermostat
 from .pipeline.notebook import run_study as run_study
 from .pipeline.study import load_study as load_study
 from .plotting.notebook import animate as animate

@@ -22,14 +22,15 @@ class JammedError(ValueError):
 
 
 class PistonJamError(JammedError):
-    """A driven piston has left the gas no room."""
+    """A driven piston or a moving wall has left the gas no room."""
 
     def __init__(self, time: float, face: str, side: float) -> None:
         self.time, self.rows, self.face, self.side = time, [], face, side
         ValueError.__init__(
             self,
             f"the simulation cannot advance past time {time:.6g}: the piston at {face} has "
-            f"jammed the gas, at a side of {side:.6g}. Give it a stop_at above that",
+            f"jammed the gas, at a side of {side:.6g}. Give it a stop_at above that, or a shorter "
+            f"stroke",
         )
 
     @property
@@ -37,7 +38,8 @@ class PistonJamError(JammedError):
         """For a study, which keeps what it has."""
         return (
             f"The piston at {self.face} jammed the gas at t = {self.time:.4g}, at a side of "
-            f"{self.side:.4g}, so the results end before that. Give it a `stop_at` above that side."
+            f"{self.side:.4g}, so the results end before that. Give it a `stop_at` above that "
+            f"side, or a shorter stroke."
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -8,6 +8,7 @@ TRIANGLES = 2_000_000  # of all meshes and their copies
 MESH_FILE_BYTES = 800_000_000
 MESH_JUNCTIONS = 20_000  # distinct sets of three or more closed surfaces that share an edge
 PROBES = 100
+SCHEDULE_PAIRS = 100_000
 NAMED_SPECIES = 20  # with more, a study gives results only for the whole gas
 FIELD_CELLS = 40_000
 FRAMES = 1_000_000

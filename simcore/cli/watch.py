@@ -91,7 +91,7 @@ class Scene:
         speed = max(
             math.sqrt(np.mean(state.speeds**2)) * (state.temperature > 0),
             math.sqrt(math.hypot(*setup.gravity or ()) * state.box.max()),
-            *(abs(piston.speed) for piston in setup.pistons.values()),
+            *(face.top_speed for face in setup.walls.values()),
         )
         if speed == 0:
             raise ValueError("every particle is at rest, so there is nothing to watch")
@@ -136,11 +136,11 @@ class Scene:
 
     def _follow_pistons(self, state: State) -> None:
         axes = self._axes["box"]
-        for axis in self.engine.setup.pistons.keys() & {0, 1}:
+        for axis in {0, 1}.intersection(self.engine.setup.moving_axes):
             shown = (axes.get_xlim, axes.get_ylim)[axis]()[1]
             if shown < 1.02 * state.box[axis]:
                 (axes.set_xlim, axes.set_ylim)[axis](0, 1.15 * state.box[axis])
-        self._pistons.move(*state.box[:2])
+        self._pistons.move(*state.box[:2], *self.engine.face_positions[:2, 0])
 
     def _draw_speeds(self, state: State) -> None:
         axes, speed = self._axes["speeds"], np.linspace(0, _SPEED_EDGES[-1], 200)
@@ -163,6 +163,8 @@ class Scene:
         """Act on a key."""
         if key == " ":
             self.paused = not self.paused
+        elif key == "r" and self.engine.setup.shear_rate:
+            self._note = "a sheared gas cannot be reversed"
         elif key == "r":
             self.engine.reverse()
             self._reversed = not self._reversed
@@ -210,6 +212,9 @@ class Scene:
     def _update(self) -> None:
         state = self.engine.state
         self._particles.set_offsets(state.positions[:, :2])
+        if self.engine.setup.reservoirs and hasattr(self.engine, "remaining"):
+            sizes, colours = 2 * state.radius, [self._colours[k] for k in self.engine.remaining]
+            self._particles.set(widths=sizes, heights=sizes, facecolor=colours)
         self._follow_pistons(state)
         reduced = reduced_speeds(state, state.temperature)
         self._histograms.append(np.histogram(reduced, _SPEED_EDGES)[0] / len(state))

@@ -30,6 +30,8 @@ def resolving_keys(point: Experiment, start: Start, fixed: str, scalable: bool) 
     if point.spec.deterministic or point.cell_size:
         return {}
     scales, setup = start.scales, point.setup(start.scales)
+    if setup.uniformly_driven and point.starts_even:  # in small cells a pair often collides twice
+        return {"cell_size": max(scales.box)}
     gas = summarise_scales(scales, point.cell_axes)
     gradients, speed = _file_gradients(start) if point.file else _generated_gradients(point, scales)
     if setup.surfaces and not setup.feeds:  # they stop a drift, and turn it into heat

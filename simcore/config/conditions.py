@@ -33,9 +33,12 @@ def temperature_range(point: Any, start: float) -> Range:
     feeds = [it.reservoir for it in walls.values() if it.reservoir]
     gases += [(it.temperature or start, it.velocity) for it in feeds]
     surfaces = [(each, it) for it in (*walls.values(), *bodies) for each in _temperatures(it)]
+    surfaces += [(each, it) for it in walls.values() for each in it.scheduled_temperatures]
     velocities = {_parts(velocity) for _, velocity in gases}
     stopped = bool(bodies or surfaces) or len(velocities) > 1 or _meets_a_face(point)
     found = [*_settled(point, start), *_compressed(point, start)]
+    if point.thermostat and point.thermostat.temperature:
+        found.append(point.thermostat.temperature)
     for cold, velocity in gases:
         found += heated_range(
             cold, stagnation(point, cold, stopped * math.hypot(*_parts(velocity)))

@@ -27,8 +27,8 @@ def may_solidify(point: Experiment, scales: Scales) -> bool:
     gravity, pressure = setup.gravity or (0.0,) * dimensions, 0.0
     for axis, side in enumerate(scales.box):
         force = scales.particles * max([scales.mass, *masses]) * abs(gravity[axis])
+        packing *= side / setup.narrowest(scales.box)[axis]
         if piston := setup.pistons.get(axis):
-            packing *= max(side / (piston.stop_at or side), 1)
             force += abs(piston.force + (piston.mass or 0.0) * gravity[axis])
         pressure += force * side / scales.volume * (not scales.periodic[axis])
     if packing > (limit := SURELY_FLUID[dimensions]):

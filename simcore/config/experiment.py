@@ -48,9 +48,9 @@ class Experiment(SetupKeys, EngineKeys, GasKeys):
         if not self.box_origin.chosen():
             return
         self.box_origin.parts(self.dimensions, "box_origin")
-        pistons = any(wall.piston for wall in self.given_walls().values())
+        pistons = any(wall.moves for wall in self.given_walls().values())
         if self.file or pistons or any(self.start_regions()):
-            raise InputError("box_origin", "cannot go with a `file`, a `region` or a piston")
+            raise InputError("box_origin", "cannot go with a `file`, a `region` or a moving face")
 
     def check_axisymmetric_keys(self, kind_allows: bool) -> None:
         """Refuse the keys that an axisymmetric gas cannot have, and complete its box."""

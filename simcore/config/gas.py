@@ -8,6 +8,7 @@ from pydantic import Field
 from simcore.config import fields
 from simcore.errors import InputError
 from simcore.initial.plan import DEFAULT_PACKING, MOST_POLYDISPERSITY, Placement, Velocities
+from simcore.initial.planning import shares_of
 from simcore.model import values
 from simcore.model.values import Axes, Count, Keys, Positive, Region, Sides, Species, Vector
 from simcore.theory.substances import BOLTZMANN
@@ -77,7 +78,8 @@ class GasKeys(Keys):
     species: dict[str, Species] | None = Field(
         None,
         description="A mixture: `{big: {radius: 1, mass: 4, share: 0.1}, small: {share: 0.9}}`. "
-        "Each may have a `temperature`, a `region`, a `substance` and DSMC's molecular keys.",
+        "Each may have a `count` in place of its `share`, a `temperature`, a `region`, a "
+        "`substance` and DSMC's molecular keys.",
     )
     polydispersity: values.NonNegative = Field(
         0.0,
@@ -140,6 +142,23 @@ class GasKeys(Keys):
             reason = f"the molecules would fill {packing:.0%} of the space: no gas does"
             raise InputError(key, reason)
         return packing
+
+    def share_by_counts(self, written: set[str]) -> None:
+        """Give the species the shares, and the gas the `particles`, that their counts ask for."""
+        parts = self.all_species()
+        if not any(part.count for part in parts.values()):
+            return
+        given = {
+            name: it.model_dump(include={"count", "share"}, exclude_unset=True)
+            for name, it in parts.items()
+        }
+        if all(part.count for part in parts.values()) and "particles" not in written:
+            self.particles = sum(part.count or 0 for part in parts.values())
+        self.model_fields_set.add("particles")
+        shares = shares_of(self.particles, given)
+        self.species = {
+            name: it.model_copy(update={"share": shares[name]}) for name, it in parts.items()
+        }
 
     def normalise_source(self, written: set[str]) -> None:
         """Refuse the `written` keys that need a file, or that a file overrules."""

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from pydantic import Field
 
 from simcore.config import fields
+from simcore.model.features import Feature
 from simcore.model.revisions import Revision
 from simcore.model.values import Count, Keys, Whole
 from simcore.theory.scales import Scales
@@ -18,6 +19,7 @@ class Traits(NamedTuple):
     real_gases: bool = False  # takes a substance, a stream, open faces and keys of molecules
     axisymmetric: bool = False  # takes that key
     general_kind: str = ""  # if set, it needs a bare box, and this kind takes any other
+    beyond_bare: frozenset[Feature] = frozenset()  # what it takes all the same
     gas_keys: tuple[str, ...] = ()  # its own keys that decide the initial state
     listed_if_set: tuple[str, ...] = ()  # its own keys that tables omit when they are None
     engines_at_once: int | None = 1  # how many a job holds; None for one per replicate

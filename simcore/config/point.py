@@ -14,8 +14,10 @@ from simcore.engines.spec import require_bare
 from simcore.errors import InputError
 from simcore.initial.start import Start, among_obstacles
 from simcore.model.bodies.shape import original
+from simcore.model.features import Feature
 from simcore.model.magnitudes import require_representable
 from simcore.model.setup import Setup
+from simcore.theory import granular
 from simcore.theory.scales import Scales
 
 ROTATION_KEYS = ("rotational_collisions", "rotational_temperature")
@@ -36,6 +38,7 @@ class Point(KindKeys, Experiment):
                 raise InputError(key, reason)
         closed = automatic_box.closed_by_name(self)
         self.normalise_setup()
+        self.share_by_counts(written)
         if self.axisymmetric:  # which only DSMC's spheres can be
             self.engine = self.engine if "engine" in written else "dsmc"
             self.dimensions = self.dimensions if "dimensions" in written else 3
@@ -75,7 +78,9 @@ class Point(KindKeys, Experiment):
         if self.file:
             self.require_dilute("weight", scales.packing_fraction * scales.weight)
         if general := self.traits.general_kind:
-            require_bare(setup, "this kind of study", f"use `kind: {general}`")
+            require_bare(setup, "this kind of study", f"use `kind: {general}`", self.takes(setup))
+        if scales.excludes_volume:
+            granular.require_room_to_shear(setup, scales.box, scales.diameter)
         if scales.particles > (most := self.spec.max_particles):
             raise InputError("particles", f"is past the limit of {most:,} for {self.engine}")
         for temperature in (scales.temperature, setup.temperature or scales.temperature):
@@ -102,6 +107,10 @@ class Point(KindKeys, Experiment):
             vars(self).update(resolving)  # they become a part of the run's identity
             return Point.start(self)
         return among_obstacles(start, setup) if setup.obstacles else start
+
+    def takes(self, setup: Setup) -> frozenset[Feature]:
+        """The features beyond a bare box that a kind with a `general_kind` can have."""
+        return self.traits.beyond_bare if setup.inelastic or setup.agitated else frozenset()
 
     def unused_keys(self, start: Start) -> dict[str, str]:
         """The keys that have no effect at this normalised point, each with the reason."""
@@ -144,4 +153,11 @@ class Point(KindKeys, Experiment):
 
     def cost(self, scales: Scales) -> float:
         """The approximate seconds of computing per unit of simulated time."""
-        return self.spec.cost(self, scales)
+        setup = self.setup(scales)
+        if setup.agitated or setup.temperatures:
+            hotter = max(granular.driven_temperature(setup, scales), scales.temperature)
+            return self.spec.cost(self, scales._replace(temperature=hotter))
+        # Grains that have settled rattle, until all are at rest.
+        seconds = self.spec.seconds_per_collision(self, scales.particles)
+        rattling = granular.resting_rate(setup, scales) * scales.particles * seconds
+        return self.spec.cost(self, scales) + rattling

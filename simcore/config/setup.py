@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import Field
 
@@ -15,7 +15,8 @@ from simcore.model.faces.wall import SurfaceKeys
 from simcore.model.interactions import PairLawKeys
 from simcore.model.parts import StudyGas
 from simcore.model.setup import Setup
-from simcore.model.values import NonNegative, Vector
+from simcore.model.thermostat import ThermostatKeys
+from simcore.model.values import NonNegative, Number, Vector
 from simcore.theory.scales import Scales
 
 
@@ -25,10 +26,17 @@ class SetupKeys(PairLawKeys):
     walls: Walls | None = Field(
         None,
         description="For the faces `x_low` to `z_high`: a `temperature` and a sliding `velocity`, "
-        "a `restitution`, a `piston` or a `reservoir`, as in `{y_low: {temperature: 2}}`; or "
-        "`open` or `vacuum`. Any other face is `specular`. See [surfaces](../docs/surfaces.md).",
+        "a `restitution`, an `oscillation`, a `schedule`, a `piston` or a `reservoir`, as in "
+        "`{y_low: {temperature: 2}}`; or `open` or `vacuum`. Any other face is `specular`. "
+        "See [surfaces](../docs/surfaces.md).",
     )
     gravity: Vector = Field(Vector(), description="A uniform acceleration, such as `{y: -1}`.")
+    shear_rate: Number = Field(
+        0.0, description="Lees-Edwards [shear](../docs/grains.md#shear) of a periodic box: du_x/dy."
+    )
+    thermostat: ThermostatKeys | None = Field(
+        None, description="Random kicks, as `{heating: 0.1}`, or a held `{temperature: 1}`."
+    )
     obstacles: dict[str, ObstacleKeys] | None = Field(
         None,
         description="Fixed bodies by name, such as `{post: {circle: {x: 9, y: 9, radius: 2}}}`.",
@@ -47,6 +55,9 @@ class SetupKeys(PairLawKeys):
         description="How far beyond its face a reservoir at rest is simulated. By default 2 to 5 "
         "widths of the narrowest passage. At 0 the face itself feeds the gas at rest.",
     )
+
+    # The keys with which anything but their collisions acts on the particles.
+    FORCING: ClassVar = ("walls", "gravity", "obstacles", "shear_rate", "thermostat")
 
     _built: tuple[list[Any], Setup] | None = None  # the last set-up, and what it was built from
 
@@ -69,8 +80,10 @@ class SetupKeys(PairLawKeys):
 
     @property
     def has_bath(self) -> bool:
-        """Whether a wall or an obstacle has a temperature."""
-        return any(each.temperature for each in self.surface_keys().values())
+        """Whether a wall or an obstacle has a temperature, or a thermostat kicks."""
+        scheduled = any(wall.scheduled_temperatures for wall in self.given_walls().values())
+        kicked = bool(self.thermostat and self.thermostat.heating)
+        return scheduled or kicked or any(it.temperature for it in self.surface_keys().values())
 
     def surface_keys(self) -> dict[str, SurfaceKeys]:
         """The keys of each wall and obstacle, under its own dotted key."""
@@ -93,7 +106,10 @@ class SetupKeys(PairLawKeys):
     def normalise_setup(self) -> None:
         walls = self.given_walls() | self.open_faces()
         self.walls = Walls.model_validate(walls) if walls else None
-        self.obstacles = self.obstacles or None
+        self.obstacles, self.pair_restitution = (
+            self.obstacles or None,
+            self.pair_restitution or None,
+        )
         for name, keys in (self.obstacles or {}).items():
             with under_key(f"obstacles.{name}"):
                 kind, shape = keys.shape_keys()
@@ -129,6 +145,8 @@ class SetupKeys(PairLawKeys):
                 walls[name] = keys.build(gas).from_origin(name, self.origin)
         gravity = self.gravity.parts(scales.dimensions, "gravity")
         obstacles = self.obstacles_in(scales.box, scales.boltzmann)
+        with under_key("thermostat"):
+            thermostat = self.thermostat.build(gas) if self.thermostat else None
         return Setup.of(
             scales.periodic,
             walls,
@@ -137,6 +155,8 @@ class SetupKeys(PairLawKeys):
             obstacles,
             scales.planar,
             self.axisymmetric,
+            shear_rate=self.shear_rate,
+            thermostat=thermostat,
         )
 
 

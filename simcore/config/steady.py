@@ -1,5 +1,6 @@
 """The keys of the kinds that average over a steady state."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
@@ -9,6 +10,7 @@ from pydantic import Field
 from simcore.config.crowding import may_solidify, starts_on_lattice
 from simcore.config.kind import Traits
 from simcore.config.point import Point
+from simcore.config.steady_state import require_steady_state
 from simcore.errors import InputError
 from simcore.initial.plan import CRYSTALS, FEWEST_ORDERED
 from simcore.initial.start import Start
@@ -16,9 +18,11 @@ from simcore.measure.criteria import ARREST, BLOCKS, Criteria, results_among
 from simcore.model.magnitudes import three_digits
 from simcore.model.revisions import Revision
 from simcore.model.values import Derived, DerivedFromZero, Positive, derived
+from simcore.theory import granular
 from simcore.theory.scales import Scales
 
 _SHORTEST = 64  # collision times
+_COOLING_TIMES = 20
 _FREEZING_TIMES = 8  # correlation times in each replicate, and twice as many in all
 _CAP = 400  # the default `max_duration`, in units of `duration`
 _DENSE_CAP = 16  # the same without `target_error`, for a gas that may be slow to relax
@@ -124,9 +128,16 @@ class SteadyPoint(Point):
 
     def start(self) -> Start:
         start = super().start()
-        if not self.has_bath or (setup := self.setup(start.scales)).exchanges_particles:
+        setup = self.setup(start.scales)
+        if self.traits.beyond_bare and not setup.bare:
+            require_steady_state(setup)
+        if not (self.has_bath or setup.agitated) or setup.exchanges_particles:
             return start
-        steady = setup.temperature or start.temperature
+        driven = granular.driven_temperature(setup, start.scales)
+        steady = (
+            max(three_digits(driven) if driven else 0.0, setup.temperature or 0.0)
+            or start.temperature
+        )
         return replace(start, scales=start.scales._replace(temperature=steady))
 
     def wanted_time(self, scales: Scales) -> float:
@@ -136,6 +147,9 @@ class SteadyPoint(Point):
     def settling_time(self, scales: Scales) -> float:
         """An estimate of the equilibration time."""
         time = 30 * scales.collision_time + 5 * scales.crossing_time
+        if (setup := self.setup(scales)).agitated:  # the temperature settles as fast as it cools
+            loss = 1 - granular.effective_restitution(setup) ** 2
+            time += _COOLING_TIMES * scales.dimensions * scales.collision_time / (loss or math.inf)
         if not self.empty_box:  # its effects must reach every particle, by flight or conduction
             flight = max(scales.sides) / scales.thermal_speed
             time += 20 * flight + 4 * flight**2 / (

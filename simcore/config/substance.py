@@ -50,11 +50,14 @@ def apply_substances(point: Experiment, real_gases: bool) -> None:
     if (key := next(filter(asked.get, asked), None)) and not real_gases:
         reason = "this kind is of plain particles in a closed box: use `flow` or `transient`"
         raise InputError(key, reason)
-    if point.polydispersity and (point.real or opened):
+    fed = "open" in point.open_faces().values() or any(
+        it.is_open for it in point.given_walls().values()
+    )
+    if point.polydispersity and (point.real or fed):
         raise InputError("polydispersity", "a substance, or what a face feeds, has one radius")
     if point.file and "open" in point.open_faces().values():
         raise InputError("walls", "a `file` does not say what is beyond: give a `reservoir`")
-    point.choose_engine(point.real or own, bool(opened))
+    point.choose_engine(point.real or own, fed)
     if point.real or own:
         require_features(point.engine, {Feature.SUBSTANCE})
     if key := point.exchanging_key:

@@ -15,19 +15,29 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simcore.engines import ENGINES, require_suited
-from simcore.engines.kernels.boundaries import StartScales, new_boundaries, start_scales_of
+from simcore.engines.kernels.boundaries import (
+    Boundaries,
+    StartScales,
+    new_boundaries,
+    start_scales_of,
+)
 from simcore.engines.kernels.laws import arrays_of, new_pair_law
 from simcore.engines.kernels.overlaps import displaced
+from simcore.engines.kernels.thermostat import new_thermostat
 from simcore.engines.migrations import upgraded
-from simcore.engines.pistons import JamWatch, Timetable
 from simcore.engines.readings import BoundaryReadings
+from simcore.engines.steering import Timetable, is_off_course
 from simcore.model.bodies.mesh import triangle_arrays, with_triangles
 from simcore.model.bodies.primitives import require_clear
+from simcore.model.features import Feature
+from simcore.model.geometry import FACES
 from simcore.model.magnitudes import require_representable
 from simcore.model.setup import Setup, SetupArguments
 from simcore.model.state import Floats, State
 from simcore.model.values import numbers
 from simcore.storage.checkpoints import FORMAT_VERSION, Snapshot, write_snapshot
+
+_TIMED = {Feature.PISTON, Feature.SCHEDULE, Feature.SHEAR}  # which may keep a timetable
 
 
 class Engine(BoundaryReadings):
@@ -36,7 +46,7 @@ class Engine(BoundaryReadings):
     name: ClassVar[str]  # the key in `simcore.engines.ENGINES`
 
     _timetable = Timetable()
-    _jam_watch: JamWatch | None = None
+    _spins: Floats | None = None  # those of a state whose spins nothing changes
     _between_batches: Callable[[], None] | None = None
 
     def __init__(self, state: State, *, seed: int = 1, **setup: Unpack[SetupArguments]) -> None:
@@ -49,7 +59,11 @@ class Engine(BoundaryReadings):
             require_representable(state.box.max(), fastest, state.mass.max())
         self._setup.require_within(state.box.tolist())
         require_clear(state, self._setup.obstacles, ENGINES[self.name].excludes_volume)
+        if self._setup.pair_law.pair_restitution:
+            names = [] if state.species is None else np.unique(state.species).tolist()
+            self._setup.pair_law.restitution_table(names)
         self._shape, self._species = state.positions.shape, state.species
+        self._spins, self._seed = state.spins, seed
         # Exact, so that the clock does not depend on how a run was cut into calls.
         self._time = Fraction(0)
 
@@ -57,10 +71,16 @@ class Engine(BoundaryReadings):
         """Build the records that kernels need for a set-up that is not bare."""
         scales = start_scales_of(self._setup, state, ENGINES[self.name].excludes_volume, weight)
         self._start_scales, self._boundaries = scales, new_boundaries(self._setup, scales, blocks)
-        self._pair_law = new_pair_law(self._setup, scales, len(state))
+        self._pair_law = new_pair_law(self._setup, scales, len(state), state.species)
+        self._set_course(self._boundaries)
+        if thermostat := self._setup.thermostat:
+            section = (4 * state.radius.mean()) ** (state.dimensions - 1)
+            free_path = min(state.volume / (weight * len(state) * section), state.box.max())
+            made = new_thermostat(thermostat, self._seed, state.mass.mean(), free_path)
+            self._boundaries.thermostat[:] = made
 
-    def _move_pistons(self, positions: Floats, velocities: Floats) -> None:
-        """Set the positions and the velocities of the high faces, from `time` on."""
+    def _set_faces(self, faces: Boundaries) -> None:
+        """Take over the records of these `faces`, which hold at `time`."""
         raise NotImplementedError
 
     @property
@@ -79,6 +99,8 @@ class Engine(BoundaryReadings):
         state = self._state()
         if self._species is not None:
             state.species = self._species
+        if self._spins is not None:
+            state.spins = self._spins
         return state
 
     @abstractmethod
@@ -100,10 +122,24 @@ class Engine(BoundaryReadings):
             raise ValueError(f"duration must be a finite time of 0 or more, not {duration!r}")
         span = duration if isinstance(duration, Fraction) else Fraction(float(duration))
         end = self._time + span
-        for switch in self._switches(end):
-            self._advance(switch - self._time)
-            self._steer()
-        self._advance(end - self._time)
+        while self._setup.features & _TIMED:
+            if self._is_off_course():
+                self._advance_stage(
+                    Fraction(0)
+                )  # a snapshot may be from just before the last events
+                self._steer()
+            switch = self._timetable.next_switch(self._setup, self._first_box, self._time)
+            if switch is None or switch > end:
+                break
+            self._advance_stage(switch - self._time)
+        self._advance_stage(end - self._time)
+
+    def _advance_stage(self, duration: Fraction) -> None:
+        """Run for a time in which no driven face switches."""
+        self._advance(duration)
+
+    def _disturb(self) -> None:
+        """Call before the gas or a face is changed from outside."""
 
     def _pause(self) -> None:
         """Call between batches of `_advance`, with `_time` up to date.
@@ -114,44 +150,47 @@ class Engine(BoundaryReadings):
         if self._between_batches is not None:
             self._between_batches()
 
-    def _switches(self, end: Fraction) -> list[Fraction]:
-        """The times at which driven pistons stop or start, from now up to `end`."""
-        pistons = self._setup.pistons.items()
-        times = (
-            self._timetable.switch(piston, self._start_scales.box[axis]) for axis, piston in pistons
-        )
-        return sorted(time for time in times if time is not None and self._time <= time <= end)
+    @property
+    def _first_box(self) -> list[float]:
+        """The sides of the user's box at the start."""
+        return [*map(float, self._start_scales.box + self._hidden_sides)]
+
+    def _is_off_course(self) -> bool:
+        assert self._boundaries is not None
+        settings = self._timetable.settings(self._setup, self._first_box, self._time)
+        return any(is_off_course(self._boundaries.face(name), own) for name, own in settings)
+
+    def _set_course(self, faces: Boundaries) -> None:
+        """Write into the driven `faces` what their timetable has for `time`."""
+        for name, own in self._timetable.settings(self._setup, self._first_box, self._time):
+            for key, value in own.items():
+                faces.face(name)[key] = value
+            axis, side = FACES[name]
+            faces.face(name)["position"] -= side * self._hidden_sides[axis]
 
     def _steer(self, turn: int = 1) -> None:
-        """Keep driven pistons to their timetable. Other velocities are multiplied by `turn`."""
-        faces = self._boundaries_now().high_faces
-        positions, velocities = faces["position"].copy(), turn * faces["velocity"]
-        for axis, piston in self._setup.pistons.items():
-            if piston.driven:
-                positions[axis], velocities[axis] = self._timetable.motion(
-                    piston, self._start_scales.box[axis], self._time
-                )
-        if np.any(velocities != faces["velocity"]):
-            self._move_pistons(positions, velocities)
-
-    def _require_room(self, end: Fraction) -> None:
-        """Raise if a driven piston would jam hard particles before the time `end`."""
-        driven = [axis for axis, piston in self._setup.pistons.items() if piston.driven]
-        if not driven or (velocity := self.piston_velocity)[driven].min() >= 0:
-            return
-        state, impulses = self.state, np.diag(self.wall_momentum[:, 1])
-        goals = state.box + velocity * float(end - self._time)
-        self._jam_watch = self._jam_watch or JamWatch(self.time, impulses)
-        self._jam_watch.check(state, self.time, impulses, {axis: goals[axis] for axis in driven})
+        """Keep driven faces to their timetable. Other motions are multiplied by `turn`."""
+        self._disturb()
+        faces = self._boundaries_now().copy()
+        for records in (faces.low_faces, faces.high_faces):
+            records["velocity"] *= turn
+            records["phase"] *= turn
+        self._set_course(faces)
+        self._set_faces(faces)
 
     @abstractmethod
     def _advance(self, duration: Fraction) -> None:
         """Run, and move `_time`. Call `_pause` several times a second of computing."""
 
     def reverse(self) -> None:
-        """Negate every velocity, a piston's too. The clock keeps running forward."""
+        """Negate every velocity and spin, and a wall's too. The clock keeps running forward."""
+        if self._setup.shear_rate:
+            raise ValueError("a sheared gas cannot be reversed")
+        self._disturb()
         self._reverse()
-        if self._setup.pistons:
+        if self._spins is not None:
+            self._spins = -self._spins
+        if self._setup.moving_faces or Feature.SCHEDULE in self._setup.features:
             self._timetable = self._timetable.turned(self._time)
             self._steer(turn=-1)
 
@@ -165,9 +204,20 @@ class Engine(BoundaryReadings):
             raise ValueError(f"index must be a whole number from 0 to {count - 1}, not {index!r}")
         if len(shift := np.array(numbers(offset))) != dimensions:
             raise ValueError(f"offset must be {dimensions} finite numbers, not {offset!r}")
-        if self._setup.obstacles:
-            moved = displaced(self.state, int(index), shift)
-            require_clear(moved, self._setup.obstacles, ENGINES[self.name].excludes_volume)
+        if self._setup.exchanges_particles:
+            raise ValueError("with an open face, particles have no lasting index to be moved by")
+        if self._setup.shear_rate:
+            raise ValueError("a particle of a sheared gas cannot be displaced")
+        if self._setup.obstacles or self._setup.moving_faces:
+            moved, hard = (
+                displaced(self.state, int(index), shift),
+                ENGINES[self.name].excludes_volume,
+            )
+            require_clear(moved, self._setup.obstacles, hard)
+            lows = self.face_positions[:, 0]
+            if np.any((moved.positions[index] - hard * moved.radius[index] < lows) & (lows > 0)):
+                raise ValueError(f"the particle at index {index} would be behind a moving wall")
+        self._disturb()
         self._displace(int(index), shift)
 
     @abstractmethod
@@ -204,11 +254,13 @@ class Engine(BoundaryReadings):
         if self._boundaries is not None:
             shared |= self._boundaries.changing() | arrays_of(self._pair_law)
             shared |= {
-                "gauge": self._start_scales._asdict(),
+                "gauge": {
+                    k: it for k, it in self._start_scales._asdict().items() if it != math.inf
+                },
                 "piston_clock": [self._timetable.direction, str(self._timetable.offset)],
             }
-        if self._jam_watch is not None:
-            shared["jam_watch"] = np.array(self._jam_watch.since)
+        if self._spins is not None:
+            shared["unchanging_spins"] = self._spins
         return self._snapshot() | shared
 
     @classmethod
@@ -221,19 +273,18 @@ class Engine(BoundaryReadings):
         engine._species = snapshot.get("species")
         if engine._species is not None:
             engine._species.flags.writeable = False
+        engine._spins = snapshot.get("unchanging_spins")
         if "gauge" in snapshot:
             scales = engine._start_scales = StartScales(**snapshot["gauge"])
             fresh, law = (
                 new_boundaries(engine._setup, scales),
-                new_pair_law(engine._setup, scales, 0),
+                new_pair_law(engine._setup, scales, engine._shape[0], engine._species),
             )
             engine._boundaries = fresh.restored(snapshot)
-            engine._pair_law = law._replace(**{key: snapshot[key] for key in arrays_of(law)})
+            stored = arrays_of(law).keys() & snapshot.keys()
+            engine._pair_law = law._replace(**{key: snapshot[key] for key in stored})
             direction, offset = snapshot["piston_clock"]
             engine._timetable = Timetable(direction, Fraction(offset))
-        if "jam_watch" in snapshot:
-            engine._jam_watch = JamWatch(0.0, np.empty(0))
-            engine._jam_watch.since = snapshot["jam_watch"].tolist()
         engine._restore(snapshot)
         return engine
 

@@ -10,7 +10,7 @@ from simcore.engines.kernels import boundaries as columns
 from simcore.engines.kernels.boundaries import FIRST_OBSTACLE, Boundaries, StartScales
 from simcore.engines.kernels.laws import LawRecord
 from simcore.model.setup import Setup
-from simcore.model.state import Floats
+from simcore.model.state import Floats, State
 
 
 class BoundaryReadings(ABC):
@@ -22,9 +22,18 @@ class BoundaryReadings(ABC):
     _boundaries: Boundaries | None = None  # None in a bare box
     _pair_law: LawRecord = None  # likewise
 
+    @property
+    def _hidden_sides(self) -> Floats:
+        """By how much the user's box is longer than that of the kernels."""
+        return np.zeros(self._shape[1])
+
     def _boundaries_now(self) -> Boundaries:
         """The boundaries as they are at `time`, for reading only."""
         raise NotImplementedError
+
+    @property
+    @abstractmethod
+    def state(self) -> State: ...
 
     @abstractmethod
     def _given_to_walls(self) -> tuple[Floats, Floats]:
@@ -50,6 +59,26 @@ class BoundaryReadings(ABC):
         if self._boundaries is None:
             return self._given_to_walls()[1]
         return self._given()[: 2 * self._shape[1], columns.ENERGY].reshape(-1, 2)
+
+    @property
+    def wall_work(self) -> Floats:
+        """The part of `wall_energy` that is work, against a wall's motion along its axis."""
+        return self._given()[: 2 * self._shape[1], columns.WORK].reshape(-1, 2)
+
+    @property
+    def thermostat_heat(self) -> float:
+        """Energy that the thermostat has given to the gas so far."""
+        if self._boundaries is None:
+            return 0.0
+        return self._start_scales.weight * float(self._boundaries.thermostat["supplied"][0])
+
+    @property
+    def virial_tensor(self) -> Floats:
+        """Under shear, the sum over pair collisions of (change of p_i)[a] (r_i - r_j)[b]."""
+        if not self._setup.shear_rate:
+            raise AttributeError("the virial tensor is summed only under shear")
+        rows = slice(self._shape[1])
+        return np.asarray(self._start_scales.weight * self._pair_law.virial_tensor[rows, rows])
 
     @property
     def outflow(self) -> Floats:
@@ -106,12 +135,27 @@ class BoundaryReadings(ABC):
         at_surfaces = self._boundaries_now().given[..., columns.GUARDED].sum()
         return int(self._pair_law.losses["guarded"][0] + at_surfaces)
 
+    def _of_faces(self, key: str) -> Floats:
+        faces = self._boundaries_now()
+        return np.column_stack([faces.low_faces[key], faces.high_faces[key]])
+
+    @property
+    def face_positions(self) -> Floats:
+        """The coordinate of each face along its axis, indexed [axis, side]."""
+        if not self._setup.moving_faces:
+            return np.outer(self.state.box, (0, 1))
+        return self._of_faces("position") + np.outer(self._hidden_sides, (0, 1))
+
+    @property
+    def face_velocities(self) -> Floats:
+        """How fast each face moves along its axis, indexed [axis, side]."""
+        moving = self._setup.moving_faces
+        return self._of_faces("velocity") if moving else np.zeros((self._shape[1], 2))
+
     @property
     def piston_velocity(self) -> Floats:
-        """How fast each high face moves along its axis. It is 0 for a wall."""
-        if self._boundaries is None:
-            return np.zeros(self._shape[1])
-        return self._boundaries_now().high_faces["velocity"].copy()
+        """How fast each high face moves along its axis."""
+        return self.face_velocities[:, 1]
 
     @property
     def wall_impulse(self) -> float:

@@ -1,5 +1,6 @@
 """What a config needs to know of an engine. Each engine's `spec.py` holds one, as `SPEC`."""
 
+from collections.abc import Collection
 from typing import Any, Generic, TypeVar
 
 from simcore import limits
@@ -11,11 +12,19 @@ from simcore.model.values import Keys
 from simcore.theory.scales import Scales
 
 Options = TypeVar("Options", bound=Keys)
+DRIVING = {Feature.MOVING_WALLS, Feature.SCHEDULE, Feature.SHEAR, Feature.THERMOSTAT}
 # What `edmd` and `all_pairs`, against which it is tested, can both simulate.
 EVENT_DRIVEN = frozenset(
     {Feature.SPHERES, Feature.PERIODIC, Feature.MIXTURE, Feature.GRAVITY, Feature.RESTITUTION}
     | {Feature.DIFFUSE_WALLS, Feature.ACCOMMODATION, Feature.PISTON, Feature.OBSTACLES}
-    | {Feature.TEMPERATURE_PROFILE, Feature.COLLISION_LIST}
+    | {Feature.TEMPERATURE_PROFILE, Feature.COLLISION_LIST, Feature.VACUUM}
+    | {Feature.SPIN, Feature.PAIR_RESTITUTION, Feature.MOVING_BESIDE_OBSTACLES}
+    | DRIVING
+)
+COLLAPSE_GUARD = Revision(
+    2,
+    "the guard against inelastic collapse let wedged or clustered grains keep their energy",
+    lambda point, scales: point.setup(scales).inelastic,
 )
 
 
@@ -79,8 +88,8 @@ class Spec(Generic[Options]):
         return 200
 
 
-def require_bare(setup: Setup, who: str, advice: str) -> None:
-    """Refuse, by its key, the first thing in `setup` that a bare box lacks."""
+def require_bare(setup: Setup, who: str, advice: str, but: Collection[Feature] = ()) -> None:
+    """Refuse, by its key, the first thing in `setup` that a bare box lacks, `but` for some."""
     for feature, key in BEYOND_BARE_BOX.items():
-        if feature in setup.features:
+        if feature in setup.features and feature not in but:
             raise InputError(key, f"{who} cannot simulate {feature.value}: {advice}")

@@ -24,6 +24,8 @@ SPELLINGS = {
     **dict.fromkeys(("radius", "radii", "rad", "r"), "radius"),
     **dict.fromkeys(("diameter", "diam", "d"), "diameter"),
     **dict.fromkeys(("mass", "masses", "m"), "mass"),
+    **_vector_spellings("spin_", ("spin", "omega", "angularvelocity")),
+    **dict.fromkeys(("spin", "omega", "angularvelocity"), "spin"),
     **dict.fromkeys(("time", "t"), "time"),
 }
 # To ignore one of these, or a misspelling of one, would simulate another gas than was meant.

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from simcore.files.arguments import ORIGIN, TEMPERATURE, FileArguments, at_temperature, low_corner
 from simcore.model.geometry import AXES
 from simcore.model.revisions import Revision
-from simcore.model.state import Floats, State
+from simcore.model.state import Floats, State, spin_columns, spins_in
 
 _DEFAULTS = {"radius": 0.5, "mass": 1.0}
 
@@ -81,6 +81,7 @@ class Contents:
                 positions=positions,
                 velocities=velocities,
                 species=self.species,
+                spins=spins_in(self.columns, len(axes)),
                 **{name: self._per_particle(name) for name in _DEFAULTS},
             )
         except ValueError as error:
@@ -209,6 +210,7 @@ def columns_of(state: State) -> dict[str, Floats]:
         **vector_columns("v", state.velocities),
         "radius": state.radius,
         "mass": state.mass,
+        **spin_columns(state),
     }
 
 

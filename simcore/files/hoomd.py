@@ -31,6 +31,7 @@ _SINGLE = float(np.finfo(np.float32).eps)
 _ASCII = " " + string.punctuation.replace("%", "")  # gsd writes no other letters in a type
 _OLD_RADII = "state/hpmc/sphere/radius"  # where HOOMD-blue 2 keeps the size of each type
 _PARTICLE_LOG = "particles/simcore/"
+_SPINS = _PARTICLE_LOG + "spins"
 _PER_PARTICLE = ("positions", "velocities", "radius", "mass")
 _LOG_NAMES = {
     **{name: _PARTICLE_LOG + name for name in _PER_PARTICLE},
@@ -72,6 +73,8 @@ def write(path: Path, frames: Iterable[tuple[float, State]]) -> None:
             for name, logged in _LOG_NAMES.items():
                 values = getattr(state, name)
                 frame.log[logged] = np.array(values, np.uint8 if values.dtype == bool else None)
+            if state.spins is not None:
+                frame.log[_SPINS] = np.array(state.spins)
             trajectory.append(frame)
 
 
@@ -93,7 +96,10 @@ def _logged_state(frame: Any) -> State | None:
     """The state in doubles, unless another program has edited the frame since."""
     if not all(logged in frame.log for logged in _LOG_NAMES.values()):
         return None
-    state = State(**{name: frame.log[logged] for name, logged in _LOG_NAMES.items()})
+    state = State(
+        **{name: frame.log[logged] for name, logged in _LOG_NAMES.items()},
+        spins=frame.log.get(_SPINS),
+    )
     unchanged = np.array_equal(frame.configuration.box, _box(state)) and all(
         np.array_equal(getattr(frame.particles, name), values)
         for name, values in _particles(state).items()

@@ -14,7 +14,7 @@ from simcore.files.numbers import at_line
 from simcore.files.text import rows_text
 from simcore.files.xyz_columns import by_names, by_properties
 from simcore.model.revisions import Revision
-from simcore.model.state import Floats, State
+from simcore.model.state import Floats, State, spin_columns
 
 REVISIONS: tuple[Revision, ...] = (
     Revision(
@@ -62,12 +62,24 @@ def write(path: Path, frames: Iterable[tuple[float, State]]) -> None:
             if state.species is not None:
                 properties = f"atom_types:S:1:{_WRITTEN}:species:S:1:name:S:1"
                 layout = "{name} {numbers} X {name}"
+            spins = list(spin_columns(state).values())
+            if spins:
+                properties = properties.replace(_WRITTEN, f"{_WRITTEN}:angular_velocity:R:3")
+                spins = [0 * spins[0], 0 * spins[0], *spins][-3:]
             file.write(
                 f'{len(state)}\nLattice="{" ".join(map(repr, cell))}" Properties={properties} '
                 f'pbc="{pbc}" Time={float(time)!r} dimensions={state.dimensions} '
                 f"{' '.join(map('='.join, sums.items()))}\n"
             )
-            columns = [*positions, *velocities, state.radius, state.mass, *momenta, state.mass]
+            columns = [
+                *positions,
+                *velocities,
+                state.radius,
+                state.mass,
+                *momenta,
+                state.mass,
+                *spins,
+            ]
             file.writelines(rows_text(columns, " ", state, _word, layout))
 
 

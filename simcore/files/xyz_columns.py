@@ -13,7 +13,7 @@ from simcore.files.frames import Line, split_rows
 from simcore.files.momenta import checksum, edited_column, element_masses, first_mismatch
 from simcore.files.numbers import at_line, number, parse_columns
 from simcore.model.geometry import AXES
-from simcore.model.state import Floats
+from simcore.model.state import Floats, spin_names
 
 _PLAIN = ["element", "x", "y", "z", "vx", "vy", "vz"]
 _VELOCITY = re.compile(r"[uvw]|.*dot|d[xyz]", re.IGNORECASE)  # as in u v w, or xdot ydot zdot
@@ -63,6 +63,7 @@ def _names(comment: Line, first_row: list[str]) -> list[str]:
 def by_properties(properties: Line, rows: Sequence[Line], keys: Mapping[str, str]) -> Contents:
     key_line, lines = properties[0], [line for line, _ in rows]
     cells = _cells(properties, rows)
+    spins = dict(zip(spin_names(3), cells.pop("angular_velocity", ()), strict=False))
     _drop_stale_masses(cells, keys, lines)
     arrays, sources = _arrays(cells, key_line, lines)
     if "pos" not in arrays:
@@ -79,7 +80,9 @@ def by_properties(properties: Line, rows: Sequence[Line], keys: Mapping[str, str
         and ("velo" in arrays or ("momenta" in arrays and stated_mass))
     )
 
-    contents = Contents(vector_columns("", arrays["pos"]), lines=lines)
+    contents = Contents(
+        vector_columns("", arrays["pos"]) | parse_columns(spins, lines), lines=lines
+    )
     if cells.get("name"):
         contents.species = list(map(unquote, cells["name"][0]))
     elif cells.get("species") and len(set(cells["species"][0])) > 1:

@@ -53,9 +53,10 @@ def gas(
     `velocities` is "maxwell", "equal_speed", in 3D "bkw" (Bobylev, Krook and Wu's start), or
     "canonical": independent draws, whose energy and momentum are not adjusted. A `stream` is a
     velocity that is then added to all.
-    `species` maps names to a `radius`, a `mass`, a `share` of the particles, a `temperature` and a
-    `region`. Particles come in that order of species. `polydispersity` spreads the radii of each
-    evenly, with that standard deviation over their mean. `seed` is a whole number, or several.
+    `species` maps names to a `radius`, a `mass`, a `share` or a `count` of the particles, a
+    `temperature` and a `region`. Particles come in that order of species. `polydispersity` spreads
+    the radii of each evenly, with that standard deviation over their mean. `seed` is a whole
+    number, or several.
 
     >>> state = gas(400, packing_fraction=0.3, temperature=2.0)
     >>> len(state), round(state.packing_fraction, 12), round(state.temperature, 12)

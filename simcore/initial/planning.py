@@ -31,7 +31,7 @@ _Dimensions = Annotated[Count, Field(ge=2, le=3)]
 _Polydispersity = Annotated[NonNegative, Field(le=MOST_POLYDISPERSITY)]
 _Fraction = Annotated[Positive, Field(le=1)]
 _Species = Annotated[Mapping[Any, Mapping[Any, Any]], Field(min_length=1)]
-_SpeciesKey = Literal["radius", "mass", "share", "temperature", "region"]
+_SpeciesKey = Literal["radius", "mass", "share", "count", "temperature", "region"]
 
 
 def plan_gas(
@@ -70,7 +70,7 @@ def plan_gas(
     radius, mass = checked("radius", radius, Positive), checked("mass", mass, Positive)
     own = _checked_species({"all": {}} if species is None else species, radius, mass)
     radii, masses = (tuple(each[key] for each in own.values()) for key in ("radius", "mass"))
-    counts = _apportion(particles, {name: each["share"] for name, each in own.items()})
+    counts = _apportion(particles, shares_of(particles, own))
     # Lengths are in units of the largest radius here, so that no volume overflows.
     unit = max(radii)
     spread = checked("polydispersity", polydispersity, _Polydispersity)
@@ -158,14 +158,39 @@ def _check_choices(placement: str, velocities: str, dimensions: int, excludes_vo
 
 
 def _checked_species(species: Any, radius: float, mass: float) -> dict[str, dict[str, Any]]:
-    """The keys of each species, with the default radius, mass and share filled in."""
+    """The keys of each species, with the default radius and mass filled in."""
     found = {}
     for name, given in checked("species", species, _Species).items():
-        found[str(name)] = own = {"radius": radius, "mass": mass, "share": 1.0, **given}
+        found[str(name)] = own = {"radius": radius, "mass": mass, **given}
         for key, value in given.items():
             if checked("species", key, _SpeciesKey, f"a key of species {name!r}") != "region":
-                own[key] = checked("species", value, Positive, f"{key} of species {name!r}")
+                own[key] = checked(
+                    "species",
+                    value,
+                    Count if key == "count" else Positive,
+                    f"{key} of species {name!r}",
+                )
     return found
+
+
+def shares_of(particles: int, species: Mapping[str, Mapping[str, Any]]) -> dict[str, float]:
+    """Each species' share. Those that have no `count` divide the particles that are left.
+
+    >>> shares_of(100, {"a": {"count": 1}, "b": {"share": 2}, "c": {}})
+    {'a': 1, 'b': 66.0, 'c': 33.0}
+    """
+    counts = {name: it["count"] for name, it in species.items() if it.get("count")}
+    shares = {name: it.get("share", 1.0) for name, it in species.items() if name not in counts}
+    if not counts:
+        return shares
+    if both := [name for name in counts if "share" in species[name]]:
+        raise InputError(f"species.{both[0]}.count", "give this or `share`, not both")
+    left = particles - sum(counts.values())
+    if left < len(shares) or (left and not shares):
+        wanted = f"{particles - left + len(shares):,}{' or more' * bool(shares)}"
+        raise InputError("particles", f"is {particles:,}, but the species' counts need {wanted}")
+    total = math.fsum(shares.values())
+    return {name: counts.get(name) or left * shares[name] / total for name in species}
 
 
 def _apportion(particles: int, shares: dict[str, float]) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ from simcore.measure.temperature import temperature_columns
 from simcore.model.state import Floats, State
 
 BATCHES = 16  # kept of each replicate. When they are full, neighbours merge
-_UNBATCHED = ("blocks", "per_batch", "block_sums", "block_samples")
+_UNBATCHED = ("blocks", "per_batch", "block_sums", "block_samples", "impulses")
 
 
 class FieldAccumulator:
@@ -25,7 +25,9 @@ class FieldAccumulator:
         memory, sim = self._memory, self._sim
         if not memory:
             memory.update(blocks=0, per_batch=1)
-            if hasattr(sim, "record_collisions"):
+            if hasattr(sim, "impulses"):
+                memory["impulses"] = sim.impulses
+            elif hasattr(sim, "record_collisions"):
                 sim.record_collisions()
             if hasattr(sim, "take_sums"):
                 sim.take_sums()
@@ -79,10 +81,12 @@ class FieldAccumulator:
         """Each particle's share of the virial, which counts in the cell where it is now."""
         if not hasattr(self._sim, "take_collisions"):
             return np.full(len(state), np.nan)
+        if "impulses" in self._memory:
+            before, self._memory["impulses"] = self._memory["impulses"], self._sim.impulses
+            return np.asarray((self._memory["impulses"] - before) * state.radius)
         log = self._sim.take_collisions()
         pairs = np.array([log["first"], log["second"]], np.int64)
-        impulse = (1 + self._sim.setup.restitution) * log["normal_speed"]
-        impulse /= (1 / state.mass[pairs]).sum(axis=0)
+        impulse = 2 * log["normal_speed"] / (1 / state.mass[pairs]).sum(axis=0)
         return np.bincount(pairs.ravel(), np.tile(impulse, 2), len(state)) * state.radius
 
     def batches(self, discarded: int) -> Values:

@@ -135,6 +135,8 @@ class FieldGrid:
                 "temperature": heat / (dimensions * sums[COUNT] * scales.boltzmann),
                 "pressure": (heat + sums[VIRIAL]) / (dimensions * volume),
             }
+            if rate := self._setup.shear_rate:  # the sums are of velocities relative to its flow
+                fields["velocity_x"] = fields["velocity_x"] + rate * self.centres(box)["y"]
             if not scales.sized:
                 fields |= dict(self._of_points(sums, flux, stress, volume))
         return fields

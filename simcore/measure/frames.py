@@ -15,7 +15,7 @@ from simcore.model.bodies.primitives import images
 from simcore.model.faces import Wall
 from simcore.model.geometry import AXES
 from simcore.model.setup import Setup
-from simcore.model.state import State
+from simcore.model.state import State, spin_columns
 
 PICTURED = 4000  # the most particles that a film or a picture shows
 
@@ -25,7 +25,18 @@ def read_frame(sim: Engine, most: int | None = None, started_with: int = 0) -> V
 
     A gas that has leaked shows the same share of its particles as when it `started_with` more.
     """
-    return frame_of(sim.state, most, bool(sim.setup.pistons), started_with)
+    state, moving = sim.state, bool(sim.setup.moving_faces)
+    columns = frame_of(state, most, moving, started_with)
+    rows = columns["particle"]
+    if hasattr(sim, "angles"):
+        columns["angle"] = sim.angles[rows]
+    if hasattr(sim, "remaining"):
+        columns["particle"] = sim.remaining[rows]
+    if any(face.endswith("low") for face in sim.setup.moving_faces):
+        columns |= {
+            f"low_{axis}": low for axis, (low, _) in zip(AXES, sim.face_positions, strict=False)
+        }
+    return columns
 
 
 def frame_of(state: State, most: int | None, with_box: bool, started_with: int = 0) -> Values:
@@ -34,6 +45,7 @@ def frame_of(state: State, most: int | None, with_box: bool, started_with: int =
     columns |= dict(zip(AXES, state.positions[rows].T, strict=False))
     columns |= {f"v{axis}": v for axis, v in zip(AXES, state.velocities[rows].T, strict=False)}
     columns |= {"radius": state.radius[rows], "mass": state.mass[rows]}
+    columns |= {name: values[rows] for name, values in spin_columns(state).items()}
     if state.species is not None:
         columns["species"] = state.species[rows]
     if with_box:
@@ -66,8 +78,10 @@ def scenery(setup: Setup, box: Sequence[float], periodic: Sequence[bool]) -> Val
     """
     shapes = list(setup.obstacles.values())
     for axis, side, temperature, _ in setup.diffuse_walls():
-        if axis < 2:
-            length = box[1 - axis] * (1000 if 1 - axis in setup.pistons else 1)  # which may open
+        if axis < 2 and f"{AXES[axis]}_{('low', 'high')[side]}" not in setup.moving_faces:
+            length = box[1 - axis] * (
+                1000 if 1 - axis in setup.moving_axes else 1
+            )  # which may open
             ends = [(side * box[axis], along)[:: 1 - 2 * axis] for along in (0, length)]
             shapes.append(Outline(ends, Wall(temperature)))
     rows: list[tuple[Any, ...]] = []

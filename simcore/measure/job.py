@@ -98,11 +98,25 @@ class Job(Generic[P]):
         initial_state = state or partial(self.initial_state, replicate)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            sim = self.engine(slot, lambda: make(initial_state(), **options))
+            setup = options["setup"]
+            sim = self.engine(
+                slot, lambda: make(self._driven(initial_state(), setup, seed), **options)
+            )
         texts = [text for each in caught if not (text := str(each.message)).startswith(deliberate)]
         said = self.step(lambda: {"text": " ".join(texts) or " "})
         self.warn(str(said["text"]).strip())
         return sim
+
+    def _driven(self, state: State, setup: Setup, seed: int) -> State:
+        """Add the flow of any shear, and thermal spins, to velocities that were drawn."""
+        if "temperature" not in self._start.arguments:
+            return state
+        if setup.rough and state.spins is None:
+            shape = len(state), *[3] * (state.dimensions == 3)
+            drawn = np.random.default_rng(seed).standard_normal(shape)
+            spins = (drawn.T * np.sqrt(state.temperature / state.inertia / np.mean(drawn**2))).T
+            state = state.replace(spins=spins)
+        return state.with_shear(setup.shear_rate)
 
     def warn(self, text: str) -> None:
         """Put a sentence beside the point's results, on the terminal and in the report."""

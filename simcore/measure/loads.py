@@ -8,7 +8,7 @@ from simcore.engines.base import Engine
 from simcore.measure.journal import Values
 from simcore.model.bodies.cutting import gas_volume
 from simcore.model.bodies.shape import original
-from simcore.model.faces import MIRROR
+from simcore.model.faces import MIRROR, Piston
 from simcore.model.geometry import AXES, FACES
 from simcore.model.state import State
 
@@ -19,6 +19,7 @@ def received(sim: Engine, state: State) -> tuple[Values, Values]:
     The first has what grows at the rates `force_NAME_x`, `heat_NAME`, `hit_rate_NAME` and, out
     of the gas, `mass_flow_NAME`. The second is the balance of the gas's energy: the
     `work` and `heat` given to it, what particles have `carried` in, and what was `dissipated`.
+    It lacks the work of a shear.
     """
     setup, momenta, energies = sim.setup, sim.wall_momentum, sim.wall_energy
     surfaces = [
@@ -30,7 +31,10 @@ def received(sim: Engine, state: State) -> tuple[Values, Values]:
     for name, shape in setup.obstacles.items():
         surfaces.append((original(name), shape.surface, pushes[name], takes[name], masses[name]))
     loads: Values = defaultdict(float)
-    balance = {"work": 0.0, "heat": 0.0, "dissipated": sim.dissipated}
+    balance = {"work": 0.0, "heat": sim.thermostat_heat, "dissipated": sim.dissipated}
+    pushed = {
+        it: sim.wall_work[FACES[it]] for it in setup.moving_faces.keys() - Piston.among(setup.walls)
+    }
     for name, face, momentum, energy, mass in surfaces:
         if face.is_open or face.surface.exchanges_particles:
             loads[f"mass_flow_{name}"] += mass
@@ -41,6 +45,7 @@ def received(sim: Engine, state: State) -> tuple[Values, Values]:
         work = (
             face.work(momentum, energy) - mass * math.hypot(*face.surface.velocity or ()) ** 2 / 2
         )
+        work += pushed.get(name, 0.0)
         heat = 0.0 if face.surface == MIRROR else energy - work
         thermal = bool(face.surface.temperature or face.surface.sticks)
         balance["heat"] -= heat * thermal

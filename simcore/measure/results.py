@@ -217,8 +217,9 @@ def _lost(path: Path) -> StorageError:
 
 
 def temperatures(rows: pd.DataFrame) -> pd.Series:
-    """Each point's wall temperature or, without diffuse walls, its initial temperature."""
-    return rows.get("wall_temperature", rows["temperature"]).fillna(rows["temperature"])
+    """Each point's measured temperature; or else that of its diffuse walls, or of its start."""
+    known = rows.filter(["gas_temperature", "wall_temperature", "temperature"]).astype(float)
+    return known.bfill(axis="columns").iloc[:, 0]
 
 
 def driven(rows: pd.DataFrame) -> pd.Series:

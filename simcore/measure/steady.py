@@ -1,6 +1,7 @@
 """Measuring a steady state: find the end of the transient, and run until the error is met."""
 
 import math
+import zlib
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
@@ -172,11 +173,24 @@ def sample(
     spacing: float,
     read: Callable[[Engine], Values],
 ) -> Values:
-    """Advance, and return the mean of what `read` gives about every `spacing` of time."""
+    """Advance, and return the mean of what `read` gives about every `spacing` of time.
+
+    If a wall oscillates, each reading is at a random time within its interval, and so at any phase.
+    """
+    oscillates = any(face.oscillation[0] for face in job.setup.walls.values())
 
     def later(sim: Engine, wait: Fraction) -> Values:
-        job.advance(sim, wait)
-        return job.step(read, sim)
+        share = Fraction(job.step(_random_share, sim)["share"]) if oscillates else 1
+        job.advance(sim, wait * share)
+        reading = job.step(read, sim)
+        if oscillates:
+            job.advance(sim, wait * (1 - share))
+        return reading
 
     count = max(round(duration / spacing), 1)
     return _mean(later, sim, duration / count, count)
+
+
+def _random_share(sim: Engine) -> Values:
+    """A number from 0 to 1 that follows from the engine's time alone."""
+    return {"share": zlib.crc32(repr(sim.time).encode()) / 2**32}

@@ -173,10 +173,16 @@ def temperature_columns(species: Sequence[str]) -> list[str]:
     return ["gas_temperature", *(f"temperature_{name}" for name in species)]
 
 
+def peculiar_state(sim: Any) -> State:
+    """An engine's state without the flow of any uniform shear, as all measurements take it."""
+    state: State = sim.state
+    return state.with_shear(-sim.setup.shear_rate)
+
+
 def gas_temperatures(
     job: Any, sim: Any, state: State, varying: Sequence[int] = ()
 ) -> dict[str, float]:
-    """The summary's columns of temperature, in the unit of the keys."""
+    """The summary's columns of temperature, in the unit of the keys. See `peculiar_state`."""
     names = job.named_species
     thermal = temperatures(state, job.setup.free_axes, varying, names)
     found = dict(zip(temperature_columns(names), thermal.tolist(), strict=True))
@@ -185,6 +191,9 @@ def gas_temperatures(
         counts = [np.count_nonzero(state.species == name) for name in names]
         turning = np.dot(freedoms, counts) if len(set(freedoms)) > 1 else freedoms[0] * len(state)
         found["gas_rotational_temperature"] = 2 * sim.rotational_energy.sum() / (turning or np.nan)
+    if job.setup.rough:
+        turning = len(state) * (2 * state.dimensions - 3)
+        found["gas_rotational_temperature"] = 2 * state.rotational_energy / (turning or np.nan)
     return {name: value / job.scales.boltzmann for name, value in found.items()}
 
 
@@ -193,6 +202,8 @@ def internal_readings(job: Any, sim: Any, state: State) -> dict[str, float]:
     gas, weight, found = job.point.molecules(), job.scales.weight, {}
     if any(each.rotational_freedom for each in gas):
         found["rotational_energy"] = weight * sim.rotational_energy.sum()
+    if job.setup.rough:
+        found["rotational_energy"] = state.rotational_energy
     if any(modes := [each.vibrational_modes for each in gas]):
         counts = [np.count_nonzero(state.species == name) for name in job.named_species]
         energy = sim.vibrational_energy.sum()

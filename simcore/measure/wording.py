@@ -69,6 +69,7 @@ def guard_warning(guarded: float, collisions: float) -> dict[str, str]:
     if guarded <= max(0.02 * collisions, 10):
         return {}
     return {
-        "warning": "The guard against inelastic collapse made more than one collision in fifty "
-        "elastic, so particles in lasting contact lose too little energy. See `guarded_collisions`."
+        "warning": "The guard against inelastic collapse acted in more than one collision in "
+        "fifty, so particles in lasting contact lose too little energy. "
+        "See `guarded_collisions`."
     }

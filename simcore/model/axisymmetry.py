@@ -35,13 +35,15 @@ def require_axisymmetric(setup: "Setup") -> None:
         raise InputError(key, f"the flow is axisymmetric about x, so {reason}")
 
     for name, face in setup.walls.items():
-        velocity = getattr(face, "velocity", None) or ()
+        velocity = getattr(face, "velocity", face.surface.velocity) or ()
         if name == "y_low":
             refuse("walls.y_low", "y_low is the axis, and no face: leave it out")
         if name.startswith("x") and any(velocity[1:]):
             refuse(f"walls.{name}", f"nothing can move across the axis at {name}")
     if 1 in setup.pistons:
         refuse("walls.y_high.piston", "a piston belongs on x_high")
+    if 1 in setup.moving_axes:
+        refuse("walls.y_high", "only a face across x can move")
     if setup.gravity and any(setup.gravity[1:]):
         refuse("gravity", "gravity can only be along x")
     if setup.gravity and setup.obstacles:

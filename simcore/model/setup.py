@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self, TypedDict
 
@@ -13,9 +13,12 @@ from simcore.model.bodies.shape import Shape, checked_obstacles, original
 from simcore.model.faces import MIRROR, Face, MassFlow, Piston, Reservoir, Vessel, Wall
 from simcore.model.features import BEYOND_BARE_BOX, Feature
 from simcore.model.geometry import AXES, FACES, Axisymmetric, Cartesian, Geometry, Planar
-from simcore.model.interactions import PairLaw, Smooth
+from simcore.model.interactions import PairLaw, PairRestitution, Smooth, pair_law_of
 from simcore.model.parts import Part
-from simcore.model.values import numbers
+from simcore.model.thermostat import Thermostat
+from simcore.model.values import Number, checked, numbers
+
+_MOVING = {Feature.PISTON, Feature.MOVING_WALLS}
 
 
 class SetupArguments(TypedDict, total=False):
@@ -28,6 +31,11 @@ class SetupArguments(TypedDict, total=False):
     obstacles: Mapping[str, Shape] | None
     planar: bool
     axisymmetric: bool
+    pair_restitution: PairRestitution | None
+    tangential_restitution: float | None
+    friction: float | None
+    shear_rate: float
+    thermostat: Thermostat | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,8 @@ class Setup:
     obstacles: dict[str, Shape] = field(default_factory=dict)
     pair_law: PairLaw = field(default_factory=Smooth)
     gravity: tuple[float, ...] | None = None
+    shear_rate: float = 0.0  # of Lees-Edwards boundaries: the flow along x is this times y
+    thermostat: Thermostat | None = None
 
     def __hash__(self) -> int:
         return hash((self.geometry, *self.walls, *self.obstacles))
@@ -56,8 +66,14 @@ class Setup:
         obstacles: Mapping[str, Shape] | None = None,
         planar: bool = False,
         axisymmetric: bool = False,
+        *,
+        shear_rate: float = 0.0,
+        thermostat: Thermostat | None = None,
+        **pair_law: Any,
     ) -> Self:
         """The set-up of a box that is `periodic` along these axes.
+
+        `restitution` is a whole pair law, or goes with the other keys of one.
 
         >>> Setup.of([True, False], {"y_low": Wall(2), "y_high": Wall()}).walls.keys()
         dict_keys(['y_low'])
@@ -75,23 +91,46 @@ class Setup:
             geometry,
             {name: faces[name] for name in FACES if faces.get(name, MIRROR) != MIRROR},
             checked_obstacles(obstacles, geometry),
-            restitution if isinstance(restitution, PairLaw) else Smooth(restitution),
+            restitution
+            if isinstance(restitution, PairLaw)
+            else pair_law_of(restitution, **pair_law),
             pull if any(pull) else None,
+            checked("shear_rate", shear_rate, Number),
+            checked("thermostat", thermostat, Thermostat | None),
         )
         if axisymmetric:
             require_axisymmetric(setup)
             setup.obstacles.update({name: revolvable(it) for name, it in setup.obstacles.items()})
-        if setup.gravity and (vessels := Vessel.among(setup.walls)):
-            raise InputError(f"walls.{min(vessels)}", "a vessel cannot go with gravity")
-        if setup.pistons and setup.obstacles:
-            raise InputError("obstacles", "a box with a piston cannot have obstacles too")
-        if setup.pistons and setup.reservoirs:
-            raise InputError("walls", "a box with a piston cannot have an open face too")
-        if setup.pistons and setup.exchanging_surfaces:
-            raise InputError("walls", "a box with a piston cannot have sticking or outgassing too")
-        if setup.meshes and setup.gravity:
-            raise InputError("gravity", "a box with a mesh cannot have gravity too")
+        setup._require_compatible()
         return setup
+
+    def with_walls(self, walls: Mapping[str, Face]) -> Self:
+        """This set-up, with these faces in place of its own of the same names."""
+        faces = self.walls | {name: _placed(name, it, self.geometry) for name, it in walls.items()}
+        setup = replace(self, walls={name: faces[name] for name in FACES if name in faces})
+        setup._require_compatible()
+        return setup
+
+    def _require_compatible(self) -> None:
+        if self.gravity and (vessels := Vessel.among(self.walls)):
+            raise InputError(f"walls.{min(vessels)}", "a vessel cannot go with gravity")
+        mover = "a piston" if self.pistons else "a moving wall"
+        if self.moving_faces and self.feeds:
+            raise InputError("walls", f"a box with {mover} cannot have an open face too")
+        if self.moving_faces and self.exchanging_surfaces:
+            raise InputError("walls", f"a box with {mover} cannot have sticking or outgassing too")
+        if self.feeds and Feature.SCHEDULE in self.features:
+            raise InputError("walls", "a box with a schedule cannot have a reservoir too")
+        if self.meshes and self.gravity:
+            raise InputError("gravity", "a box with a mesh cannot have gravity too")
+        if self.thermostat and (self.exchanges_particles or self.geometry.axisymmetric):
+            raise InputError("thermostat", "a thermostat needs a closed, rectangular box")
+        if self.shear_rate and not all(self.periodic):
+            raise InputError(
+                "shear_rate", "a uniform shear needs a box that is periodic throughout"
+            )
+        if self.shear_rate and (self.gravity or self.obstacles):
+            raise InputError("shear_rate", "a uniform shear cannot go with gravity or obstacles")
 
     @classmethod
     def given(cls, periodic: Sequence[bool], arguments: SetupArguments) -> "Setup":
@@ -109,6 +148,9 @@ class Setup:
         """Refuse what makes no sense in a `box` of these sides."""
         for name, face in self.walls.items():
             face.require_within(name, box[FACES[name][0]])
+        for axis, gap in enumerate(self.narrowest(box)):
+            if gap <= 0:
+                raise InputError("walls", f"the two faces across {AXES[axis]} would meet")
         for name, surface in self.named_surfaces.items():
             if surface.profile:
                 with under_key(self.key_of(name)):
@@ -128,7 +170,11 @@ class Setup:
             )
 
     def require_species(self, names: Sequence[str]) -> None:
-        """Refuse a surface that sticks or gives off a species which is not among the `names`."""
+        """Refuse a surface that sticks or gives off a species which is not among the `names`.
+
+        Refuse likewise a pair law that names one.
+        """
+        self.pair_law.restitution_table(names)
         for name, surface in self.exchanging_surfaces.items():
             with under_key(self.key_of(name)):
                 surface.stuck(names)
@@ -154,6 +200,8 @@ class Setup:
             "obstacles": {name: shape.to_json() for name, shape in self.obstacles.items()},
             "pair_law": self.pair_law.to_json(),
             "gravity": self.gravity,
+            "shear_rate": self.shear_rate,
+            "thermostat": self.thermostat and self.thermostat.to_json(),
         }
 
     @classmethod
@@ -164,6 +212,8 @@ class Setup:
             parts_from_json(stored["obstacles"]),
             Part.from_json(stored["pair_law"]),
             stored["gravity"] and tuple(stored["gravity"]),
+            stored.get("shear_rate", 0.0),
+            Part.from_json(stored["thermostat"]) if stored.get("thermostat") else None,
         )
 
     @property
@@ -204,6 +254,27 @@ class Setup:
     def pistons(self) -> dict[int, Piston]:
         """The pistons, by axis."""
         return {FACES[name][0]: piston for name, piston in Piston.among(self.walls).items()}
+
+    @cached_property
+    def moving_faces(self) -> dict[str, Face]:
+        """The pistons and the walls that move along their axes, by name."""
+        return {name: face for name, face in self.walls.items() if face.features & _MOVING}
+
+    @property
+    def moving_axes(self) -> list[int]:
+        return sorted({FACES[name][0] for name in self.moving_faces})
+
+    def travel(self, face: str, box: Sequence[float]) -> tuple[float, float]:
+        """The least and the greatest coordinate that a face is known to reach."""
+        axis, side = FACES[face]
+        return self.walls.get(face, MIRROR).travel(side * box[axis])
+
+    def narrowest(self, box: Sequence[float]) -> list[float]:
+        """The gaps of a `box` whose faces are all as far in as they are known to go."""
+        return [
+            self.travel(f"{axis}_high", box)[0] - self.travel(f"{axis}_low", box)[1]
+            for axis in AXES[: len(box)]
+        ]
 
     @property
     def reservoirs(self) -> dict[str, Reservoir]:
@@ -270,7 +341,14 @@ class Setup:
     def features(self) -> set[Feature]:
         """The features that an engine must have to simulate this set-up."""
         parts = self.geometry, self.pair_law, *self.walls.values(), *self.obstacles.values()
-        return {Feature.GRAVITY for _ in self.gravity or ()}.union(*(it.features for it in parts))
+        needs = {
+            Feature.GRAVITY: self.gravity,
+            Feature.SHEAR: self.shear_rate,
+            Feature.THERMOSTAT: self.thermostat,
+            Feature.MOVING_BESIDE_OBSTACLES: self.moving_faces
+            and (self.obstacles or self.reservoirs),
+        }
+        return {it for it, needed in needs.items() if needed}.union(*(it.features for it in parts))
 
     @property
     def bare(self) -> bool:
@@ -287,6 +365,23 @@ class Setup:
         return Feature.RESTITUTION in self.features
 
     @property
+    def rough(self) -> bool:
+        """Whether any collision changes the spins."""
+        return Feature.SPIN in self.features
+
+    @property
+    def agitated(self) -> bool:
+        """Whether a thermostat, a shear, or a wall that vibrates or drags keeps the gas moving."""
+        walls = self.walls.values()
+        stirs = any(it.oscillation[0] or any(it.surface.velocity or ()) for it in walls)
+        return bool(self.thermostat or self.shear_rate or stirs)
+
+    @property
+    def uniformly_driven(self) -> bool:
+        """Whether a thermostat or a shear drives the gas, and nothing makes it vary in space."""
+        return bool(self.thermostat or self.shear_rate) and not (self.varying_axes or self.gravity)
+
+    @property
     def falls_endlessly(self) -> bool:
         """Whether gravity has a part along a periodic axis."""
         return any(part and self.periodic[axis] for axis, part in enumerate(self.gravity or ()))
@@ -294,7 +389,8 @@ class Setup:
     @cached_property
     def temperatures(self) -> set[float]:
         """The temperatures of the diffuse walls and obstacles; of a profile, its extremes."""
-        return {value for it in self.surfaces if it.thermalises for value in it.extremes}
+        faces = *self.walls.values(), *(shape.surface for shape in self.obstacles.values())
+        return {value for face in faces for value in face.temperatures}
 
     @property
     def temperature(self) -> float | None:
@@ -306,9 +402,8 @@ class Setup:
     def driven(self) -> bool:
         """Whether the gas is kept from coming to rest at one temperature."""
         forced = self.falls_endlessly or self.inelastic or len(self.temperatures) > 1
-        return (
-            forced or self.exchanges_particles or any(face.drives for face in self.walls.values())
-        )
+        forced = forced or self.agitated or self.exchanges_particles
+        return forced or any(face.drives for face in self.walls.values())
 
 
 def parts_from_json(stored: Mapping[str, Any]) -> dict[str, Any]:

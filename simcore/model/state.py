@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import length_hint
 from typing import Any, TypeAlias
 
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from simcore import limits
 from simcore.model.geometry import AXES, ball_volume
+from simcore.model.roughness import INERTIA
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -25,7 +26,8 @@ class State:
     `positions` and `velocities` have shape (N, d), with d = 2 or 3. `radius` and `mass` are one
     number or one per particle; `box` and `periodic` are one value or one per axis. All are copied
     into read-only arrays of full shape. Any consistent units work; Boltzmann's constant is 1.
-    `species` is None, or a name for each particle.
+    `species` is None, or a name for each particle. `spins` is None, or the angular velocities:
+    of shape (N,) for disks, anticlockwise, and (N, 3) for spheres.
 
     >>> state = State([[2, 5], [7, 5]], [[1, 0], [-1, 0]], radius=0.5, box=10.0)
     >>> len(state), state.dimensions, state.temperature
@@ -33,6 +35,7 @@ class State:
     """
 
     species: NDArray[np.str_] | None = None
+    spins: Floats | None = None
 
     def __init__(
         self,
@@ -44,6 +47,7 @@ class State:
         periodic: ArrayLike = False,
         *,
         species: ArrayLike | None = None,
+        spins: ArrayLike | None = None,
     ) -> None:
         limits.require_at_most("particles", length_hint(positions), limits.PARTICLES)
         self.positions = _finite("positions", positions)
@@ -64,6 +68,10 @@ class State:
         self.periodic: NDArray[np.bool_] = _spread("periodic", flags.astype(bool), shape[1], "axis")
         if species is not None:
             self.species = _spread("species", np.array(species, str), shape[0], "particle")
+        if spins is not None:
+            self.spins, wanted = _finite("spins", spins), shape[: shape[1] - 1]
+            if self.spins.shape != wanted:
+                raise ValueError(f"spins must have the shape {wanted}, not {self.spins.shape}")
         self._require_centres_in_box()
 
     @classmethod
@@ -100,7 +108,7 @@ class State:
         return f"<State: {len(self)} particles in a box of {sides}, T = {self.temperature:g}>"
 
     def __eq__(self, other: object) -> bool:
-        """Compare all arrays. Species count only if both states have them."""
+        """Compare all arrays. Species and spins count only if both states have them."""
         return isinstance(other, State) and all(
             np.array_equal(value, vars(other).get(name, value))
             for name, value in vars(self).items()
@@ -132,6 +140,16 @@ class State:
         return 0.5 * float(np.sum(self.mass[:, None] * self.velocities**2))
 
     @property
+    def inertia(self) -> Floats:
+        """Each particle's moment of inertia, as a uniform disk or sphere."""
+        return INERTIA[self.dimensions] * self.mass * self.radius**2
+
+    @property
+    def rotational_energy(self) -> float:
+        """The kinetic energy of the `spins`, which `kinetic_energy` leaves out."""
+        return 0.0 if self.spins is None else 0.5 * float(np.sum(self.inertia @ self.spins**2))
+
+    @property
     def degrees_of_freedom(self) -> int:
         """Velocity components, less the total momentum that each periodic axis conserves."""
         return self.velocities.size - int(self.periodic.sum())
@@ -160,6 +178,25 @@ class State:
             peculiar = np.zeros_like(peculiar)
         return self.replace(velocities=peculiar)
 
+    def only(self, rows: Any) -> State:
+        """The state of some of the particles. It may have none."""
+        own = (getattr(self, name)[rows] for name in ("positions", "velocities", "radius"))
+        positions, velocities, radius = own
+        state = State.unchecked(
+            positions, velocities, radius, self.box, self.mass[rows], self.periodic
+        )
+        for name in vars(self).keys() & {"species", "spins"}:
+            setattr(state, name, _frozen(getattr(self, name)[rows]))
+        return state
+
+    def with_shear(self, rate: float) -> State:
+        """This state with the flow `rate` y added along x. A negative rate takes it out."""
+        if not rate:
+            return self
+        velocities = self.velocities.copy()
+        velocities[:, 0] += rate * self.positions[:, 1]
+        return self.replace(velocities=velocities)
+
 
 def sum_of_squares(vectors: Floats) -> Floats:
     """The sum of squares of each row. numpy's own sum is slow along so short an axis."""
@@ -167,6 +204,29 @@ def sum_of_squares(vectors: Floats) -> Floats:
     for component in vectors.T[1:]:
         total += component**2
     return total
+
+
+def spin_names(dimensions: int) -> list[str]:
+    return ["spin"] if dimensions == 2 else [f"spin_{axis}" for axis in AXES]
+
+
+def spin_columns(state: State) -> dict[str, Floats]:
+    """The spins as columns of a table, if the state has any."""
+    if state.spins is None:
+        return {}
+    return dict(zip(spin_names(state.dimensions), np.atleast_2d(state.spins.T), strict=True))
+
+
+def spins_in(columns: Mapping[str, Any], dimensions: int) -> Floats | None:
+    """The spins of a table. Those of disks are `spin`, or else `spin_z`."""
+    if dimensions == 2:
+        return columns.get("spin", columns.get("spin_z"))
+    names = spin_names(dimensions)
+    if missing := [name for name in names if name not in columns]:
+        if "spin" in columns or len(missing) < len(names):
+            raise ValueError(f"the spins of spheres need the columns {', '.join(names)}")
+        return None
+    return np.column_stack([columns[name] for name in names])
 
 
 def species_numbers(state: State, names: Sequence[str]) -> NDArray[np.int64]:

@@ -281,6 +281,7 @@ class Species(Keys):
     radius: Positive | None = Field(None, description="By default the study's `radius`.")
     mass: Positive | None = Field(None, description="By default the study's `mass`.")
     share: Positive = Field(1.0, description="Its weight in the number of particles.")
+    count: Count | None = Field(None, description="Its number of particles, in place of `share`.")
     temperature: Positive | None = Field(None, description="By default the study's `temperature`.")
     region: Region | None = Field(None, description="By default the study's `region`.")
     substance: str | None = Field(None, description="By default the study's `substance`.")
@@ -296,7 +297,7 @@ class Species(Keys):
 
     def arguments(self, boltzmann: float) -> dict[str, Any]:
         """The species as `simcore.gas` takes it."""
-        given = self.model_dump(exclude_none=True, exclude={"substance", *MOLECULE_KEYS})
+        given = self.model_dump(exclude_none=True, exclude={"substance", "count", *MOLECULE_KEYS})
         if self.temperature:
             given["temperature"] *= boltzmann
         return given | ({"region": self.region.ends()} if self.region else {})

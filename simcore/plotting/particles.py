@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.collections import EllipseCollection
+from matplotlib.collections import EllipseCollection, LineCollection
 
 from simcore.engines import ENGINES
 from simcore.plotting.faces import draw_faces
@@ -37,6 +37,8 @@ class ParticlePanel:
             [], [], 0, units="xy", offset_transform=axes.transData, linewidths=0
         )
         axes.add_collection(self.disks)
+        self._marks = LineCollection([], colors="white", linewidths=0.7)  # that show how disks turn
+        axes.add_collection(self._marks, autolim=False)
         self._pistons = Pistons(axes)
 
     def show(self, frame: pd.DataFrame, values: Any, title: str) -> list[Any]:
@@ -51,8 +53,17 @@ class ParticlePanel:
             centres, sizes, colours = self._shaded(centres, sizes, colours)
         self.disks.set(offsets=centres, widths=sizes, heights=sizes, facecolor=colours)
         if "box_x" in frame:
-            self._pistons.move(*frame[["box_x", "box_y"]].iloc[0])
-        return [self._pistons.patch, self.disks, self._axes.set_title(title, fontsize=9.5, y=1.0)]
+            self._pistons.move(*frame.filter(["box_x", "box_y", "low_x", "low_y"]).iloc[0])
+        if "angle" in frame:
+            centres, angles = frame[["x", "y"]].to_numpy(), frame["angle"].to_numpy()
+            rims = frame[["radius"]].to_numpy() * np.column_stack([np.cos(angles), np.sin(angles)])
+            self._marks.set_segments(list(np.stack([centres, centres + rims], axis=1)))
+        return [
+            self._pistons.patch,
+            self.disks,
+            self._marks,
+            self._axes.set_title(title, fontsize=9.5, y=1.0),
+        ]
 
     def _shaded(self, centres: Any, sizes: Any, colours: Any) -> tuple[Any, Any, Any]:
         """Light spheres from the top left, and dim each by the area that nearer ones cover."""

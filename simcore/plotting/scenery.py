@@ -38,12 +38,15 @@ def draw_scenery(axes: Axes, rows: Mapping[str, Any]) -> None:
 
 
 class Pistons:
-    """Fills what lies beyond the high faces of the box."""
+    """Fills what lies beyond the moving faces of the box."""
 
     def __init__(self, axes: Axes) -> None:
         self._axes, self.patch = axes, Polygon([(0, 0)], facecolor=_PISTON, linewidth=0)
         axes.add_artist(self.patch)
 
-    def move(self, x: float, y: float) -> None:
+    def move(self, x: float, y: float, low_x: float = 0.0, low_y: float = 0.0) -> None:
         right, top = self._axes.get_xlim()[1], self._axes.get_ylim()[1]
-        self.patch.set_xy([(x, 0), (right, 0), (right, top), (0, top), (0, y), (x, y)])
+        outside = [(0, 0), (right, 0), (right, top), (0, top), (0, 0)]
+        self.patch.set_xy(
+            [*outside, (low_x, low_y), (low_x, y), (x, y), (x, low_y), (low_x, low_y)]
+        )

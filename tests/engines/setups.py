@@ -3,7 +3,16 @@
 import numpy as np
 
 import simcore
-from simcore import Circle, Outline, Piston, Wall
+from simcore import (
+    Circle,
+    OscillatingWall,
+    Outline,
+    Piston,
+    Reservoir,
+    ScheduledWall,
+    Thermostat,
+    Wall,
+)
 from simcore.model.bodies.primitives import blockers
 
 SIDE = 12.0
@@ -59,9 +68,73 @@ def random_setup(seed, reversible=False, count=10):
     return state, keys
 
 
+def random_machine(seed, engine_is_hard=True, reversible=False, count=10):
+    """Like `random_setup`, with moving walls, schedules, shear, thermostats, spin and vacuums."""
+    random = np.random.default_rng([seed, 1])
+
+    def chance(probability=0.5):
+        return random.random() < probability
+
+    def roughness():
+        if reversible:
+            return {"tangential_restitution": 1}
+        friction = random.uniform(0.1, 1) if chance() else None
+        return {"tangential_restitution": random.uniform(-0.5, 1), "friction": friction}
+
+    def surface():
+        if engine_is_hard and chance(0.3):
+            return Wall(**roughness(), restitution=1 if reversible else random.uniform(0.5, 1))
+        return Wall() if reversible or chance(0.7) else Wall(random.uniform(0.5, 2))
+
+    def face(start):
+        inwards = -1 if start else 1
+        if chance(0.35):
+            return OscillatingWall(random.uniform(0.05, 0.6), random.uniform(0.3, 3), surface())
+        if chance(0.4):
+            places = [(0, start), (1, start + inwards), (1.5, start + inwards), (2.3, start)]
+            heats = () if reversible or chance() else "0,2 0.5,1 0.9,specular 1.6,3 2.3,2"
+            return ScheduledWall(places, heats, period=1.7 if chance() else None)
+        return Reservoir(0) if engine_is_hard and not reversible and chance(0.15) else surface()
+
+    dimensions, sheared, keys = 2 + chance(0.4), not reversible and chance(0.3), {}
+    periodic = [sheared or chance(0.3) for _ in range(dimensions)]
+    if sheared:
+        keys["shear_rate"] = random.normal() * 0.6
+    else:
+        keys["walls"] = {
+            f"{axis}_{end}": face(start)
+            for axis, wraps in zip("xyz", periodic, strict=False)
+            for end, start in (("low", 0), ("high", SIDE))
+            if not wraps
+        }
+        keys["gravity"] = random.normal(size=dimensions) * 0.3 * chance()
+        if engine_is_hard and chance():
+            keys["obstacles"] = {"post": Circle((SIDE / 2, SIDE / 2), 1.0, surface())}
+    opened = any(it.is_open for it in keys.get("walls", {}).values())
+    if not (reversible or opened) and chance(0.4):
+        keys["thermostat"] = Thermostat(heating=0.3) if chance() else Thermostat(temperature=2)
+    if not reversible and chance(0.7):
+        keys["restitution"] = random.uniform(0.4, 1)
+    if engine_is_hard and chance():
+        keys |= roughness()
+    if engine_is_hard and not reversible and chance(0.3):
+        keys["pair_restitution"] = {"big": {"small": 0.6}}
+    state = simcore.gas(
+        count,
+        box=SIDE,
+        dimensions=dimensions,
+        periodic=periodic,
+        species={"small": {"radius": 0.5}, "big": {"radius": 0.9, "mass": 3, "count": 4}},
+        obstacles=keys.get("obstacles"),
+        seed=seed,
+    )
+    spins = random.normal(size=(count, 3)[: dimensions - 1])
+    return state.replace(spins=spins).with_shear(keys.get("shear_rate", 0)), keys
+
+
 def unwrapped(sim):
     state = sim.state
-    return state.positions + sim.crossings * state.box
+    return state.positions + getattr(sim, "crossings", 0) * state.box
 
 
 def account(sim):
@@ -69,6 +142,7 @@ def account(sim):
     state, weight = sim.state, getattr(sim, "weight", 1.0)
     height = unwrapped(sim) @ np.array(sim.setup.gravity or [0.0] * state.dimensions)
     terms = [weight * state.kinetic_energy, -weight * state.mass @ height, sim.dissipated]
+    terms += [state.rotational_energy, -sim.thermostat_heat]
     terms += [*sim.wall_energy.ravel(), *sim.obstacle_energy.values()]
     return sum(terms), max(map(abs, terms))
 

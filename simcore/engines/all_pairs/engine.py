@@ -18,7 +18,7 @@ from simcore.engines.all_pairs.precision import DOUBLE_BITS, Multiprecision, exa
 from simcore.engines.all_pairs.records import BURST_LENGTH, COLLISIONS, Microstate
 from simcore.engines.all_pairs.screen import new_screen
 from simcore.engines.all_pairs.spec import SPEC, Options
-from simcore.engines.base import Engine
+from simcore.engines.event_driven import EventDriven
 from simcore.engines.kernels.boundaries import Boundaries
 from simcore.engines.kernels.overlaps import displaced, require_no_overlap
 from simcore.engines.kernels.random import new_stream
@@ -36,12 +36,12 @@ _LARGEST_BATCH = 2**16
 _PAIRS_PER_CHECK = 2**24  # examined between checks for a piston's jam
 
 
-class AllPairs(Engine):
+class AllPairs(EventDriven):
     """Hard disks or spheres by the textbook method: search all pairs before every event.
 
     `bits` is the length of the mantissa. The default is a double, and runs compiled; any other
     runs the same code in Python, on gmpy2's numbers. The other arguments are those of `EDMD`.
-    Gravity, restitution, pistons and obstacles need doubles.
+    Any set-up but a bare box needs doubles.
 
     >>> state = State([[2, 5], [7, 5]], [[1, 0], [-1, 0]], radius=0.5, box=10.0)
     >>> sim = AllPairs(state, bits=113)
@@ -60,7 +60,7 @@ class AllPairs(Engine):
         seed: int = 1,
         **setup: Unpack[SetupArguments],
     ) -> None:
-        super().__init__(state, **setup)
+        super().__init__(state, seed=seed, **setup)
         limits.require_at_most("particles for AllPairs", len(state), limits.ALL_PAIRS_PARTICLES)
         self._precision = precision(bits)
         SPEC.check_setup(Options.model_construct(bits=self.bits), self._setup)
@@ -85,6 +85,7 @@ class AllPairs(Engine):
     @property
     def crossings(self) -> NDArray[np.int64]:
         """Net passages through periodic boundaries: `positions + crossings * box` is unwrapped."""
+        self._require_crossings()
         return self._read()[1]
 
     @property
@@ -127,7 +128,7 @@ class AllPairs(Engine):
         run = loop.run_on_doubles if self.bits == DOUBLE_BITS else loop.run
         screen = new_screen(self._template)
         events, outcome = 1 + 256 // len(self._template), loop.PAUSED
-        if self._setup.pistons:  # when a jam is found must not depend on the clock
+        if self._setup.moving_faces:  # when a jam is found must not depend on the clock
             events = 1 + _PAIRS_PER_CHECK // (len(self._template) + 64) ** 2
         while outcome == loop.PAUSED:
             gas, started = self._gas.copy(), perf_counter()
@@ -143,7 +144,7 @@ class AllPairs(Engine):
             self._gas, self._boundaries, self._pair_law, self._time = gas, boundaries, law, reached
             if self._log is not None:
                 self._log += entries
-            if not self._setup.pistons:
+            if not self._setup.moving_faces:
                 quick = perf_counter() - started < _BATCH_SECONDS
                 events = min(2 * events, _LARGEST_BATCH) if quick else (events + 1) // 2
             if outcome == loop.PAUSED:
@@ -156,7 +157,7 @@ class AllPairs(Engine):
         """Copies of the gas and of any boundaries, carried from the last event to the present."""
         gas, present = self._gas.copy(), self._precision.instant(self._time)
         if (boundaries := self._boundaries and self._boundaries.copy()) is not None:
-            fall(gas, boundaries, time_left(gas, present))
+            fall(gas, boundaries, 0.0 if self.asleep else time_left(gas, present))
         else:
             with self._precision.arithmetic():
                 gas.positions[:] += gas.velocities * time_left(gas, present)
@@ -166,10 +167,17 @@ class AllPairs(Engine):
     def _boundaries_now(self) -> Boundaries:
         return cast(Boundaries, self._now()[1])
 
-    def _move_pistons(self, positions: Floats, velocities: Floats) -> None:
+    def _set_faces(self, faces: Boundaries) -> None:
+        self._gas, self._boundaries = self._now()[0], faces
+
+    def _halt(self) -> None:
         gas, boundaries = self._now()
-        boundaries.high_faces["position"], boundaries.high_faces["velocity"] = positions, velocities
+        gas.velocities[:] *= 0.0
+        boundaries.high_faces["velocity"] = 0.0
         self._gas, self._boundaries = gas, boundaries
+
+    def _restart(self) -> None:
+        self._gas = self._now()[0]
 
     def _read(self) -> tuple[State, NDArray[np.int64]]:
         gas, boundaries = self._now()
@@ -234,6 +242,7 @@ class AllPairs(Engine):
         }
 
     def _restore(self, snapshot: Snapshot) -> None:
+        super()._restore(snapshot)
         self._precision = precision(snapshot["bits"])
         zeros = np.zeros(self._shape)
         self._template = State(zeros, zeros, **{name: snapshot[name] for name in _CONSTANT})

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from simcore.engines.all_pairs import records
-from simcore.engines.all_pairs.boundaries import carry_out_with, next_surface
+from simcore.engines.all_pairs.boundaries import carry_out_with, next_event_with
 from simcore.engines.all_pairs.dynamics import time_left
 from simcore.engines.all_pairs.precision import Numbers, any_precision
 from simcore.engines.all_pairs.records import BURST_LENGTH, BURST_SIZE, Constants, Microstate
@@ -38,10 +38,9 @@ def run(
     for _ in range(events):
         refresh(screen, gas)
         if boundaries is None:
-            wall = next_wall(gas, constants)
+            event = next_event(gas, constants, screen, next_wall(gas, constants))
         else:
-            wall = next_surface(gas, constants, boundaries)
-        event = next_event(gas, constants, screen, wall)
+            event = next_event_with(gas, constants, boundaries, screen)
         wait, i, j, which = event
         if wait > time_left(gas, until):
             return ARRIVED
@@ -50,7 +49,7 @@ def run(
             speed = carry_out(gas, constants, event)
         else:
             speed = carry_out_with(gas, constants, boundaries, law, event)
-        if j == records.BOUNDARY and constants.periodic[which]:
+        if j == records.ROUND or (j == records.BOUNDARY and constants.periodic[which]):
             continue
         if j >= 0 and len(log):
             log[row, 0] = float(gas.clock[0]) + float(gas.clock[1])

@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.all_pairs.precision import Doubles, Multiprecision, Number, Numbers
+from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.vectors import Vector
 from simcore.model.state import ROUND_OFF, Floats, State
 
 # Entries of `Microstate.counts`. A burst is a series of collisions between which nothing moves.
 COLLISIONS, BURST_LENGTH, BURST_SIZE = range(3)
-BOUNDARY, SURFACE = -1, -2  # in place of a partner. Beyond a bare box, a wall is a surface
+# In place of a partner. Beyond a bare box, a wall is a surface. A round is the thermostat's.
+BOUNDARY, SURFACE, ROUND = -1, -2, -3
 
 
 class Event(NamedTuple):
@@ -59,6 +62,11 @@ class Microstate(NamedTuple):
 
     def copy(self) -> Microstate:
         return Microstate._make(array.copy() for array in self)
+
+
+@inline
+def row_of(vectors: Floats, i: int) -> Vector:
+    return vectors[i, 0], vectors[i, 1], vectors[i, 2] if vectors.shape[1] == 3 else 0.0
 
 
 def new_constants(state: State, walls: Floats, kind: Doubles | Multiprecision) -> Constants:

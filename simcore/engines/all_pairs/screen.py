@@ -62,6 +62,8 @@ def _list_near(
     """Python passes plain arrays to a kernel faster than it passes a record."""
     count = 0
     for j in range(i + 1, len(radius) if horizon > 0 else 0):
+        if np.isnan(positions[0, i] + positions[0, j]):  # one has left through a vacuum
+            continue
         for axis in range(len(periods) if horizon < np.inf else 0):
             half_way = 0.5 * horizon * (velocities[axis, i] - velocities[axis, j])
             apart = abs(positions[axis, i] - positions[axis, j] + half_way)

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from simcore import limits
-from simcore.engines.spec import EVENT_DRIVEN, Spec, require_bare
+from simcore.engines.spec import COLLAPSE_GUARD, EVENT_DRIVEN, Spec, require_bare
 from simcore.errors import InputError
 from simcore.model.setup import Setup
 from simcore.model.values import Count, Keys
@@ -21,6 +21,7 @@ class _Spec(Spec[Options]):
     label = "{bits:.0f} bits"
     options = Options
     features = EVENT_DRIVEN
+    revisions = (COLLAPSE_GUARD,)
     max_particles = limits.ALL_PAIRS_PARTICLES
 
     def check(self, options: Options, scales: Scales, setup: Setup) -> None:

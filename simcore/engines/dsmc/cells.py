@@ -49,7 +49,7 @@ class Cells(NamedTuple):
 
 def sustains_gradients(gas: GasSummary, setup: Setup) -> bool:
     """Whether even the steady state depends on the cells."""
-    fed = setup.temperatures or setup.feeds or setup.falls_endlessly
+    fed = setup.temperatures or setup.feeds or setup.falls_endlessly or setup.agitated
     return bool((setup.driven and fed) or (setup.gravity and gas.packing))
 
 
@@ -58,7 +58,7 @@ def gradients_of(flow: FlowScales, setup: Setup, start: Gradients) -> Gradients:
     gas, pulls = flow.gas, setup.gravity or ()
     temperatures = [gas.temperature, gas.thermal_temperature, *setup.temperatures]
     unsettled = max(temperatures) > (1 + _SAME_TEMPERATURE) * min(temperatures)
-    if not (start.axes or unsettled or setup.driven or pulls or setup.pistons):
+    if not (start.axes or unsettled or setup.driven or pulls or setup.moving_faces):
         return _UNIFORM
     axes = {*start.axes, *setup.varying_axes}
     if axes and (setup.restitution < 1 or (pulls and len(setup.temperatures) > 1)):

@@ -12,12 +12,15 @@ from simcore.engines.dsmc.layout import OUTSIDE, Domain, GasTable, Indices
 from simcore.engines.dsmc.zones import RefinedGrid
 from simcore.engines.kernels.boundaries import Boundaries
 from simcore.engines.kernels.jit import inline
+from simcore.engines.spec import DRIVING
+from simcore.model.features import Feature
 from simcore.model.setup import Setup
 from simcore.model.state import Floats
 
 # An edge of an extra part of a split cell. Parts are numbered from 1.
 EDGE = np.dtype([*((name, "f8") for name in ("x0", "y0", "x1", "y1")), ("part", "i8")], align=True)
 _DENSEST = 1000.0  # of the first density. A piston can crush cold points without limit
+_THINNEST = 0.05  # over the layers of cells: the least share of one that a low face leaves
 _LEAST_SHARE = 1e-12  # of a cell: a part that round-off has made
 
 
@@ -29,6 +32,11 @@ class CutCells(NamedTuple):
     volume: float  # of the box at the start
     split: mesh_cells.SplitCells
     first_ratio: Floats  # `volume_ratio` before a piston moved
+
+
+def is_driven(setup: Setup) -> bool:
+    """Whether the set-up changes in time, so that all particles must move before any is sorted."""
+    return not setup.features.isdisjoint({Feature.PISTON, *DRIVING})
 
 
 def new_cut_cells(
@@ -64,7 +72,7 @@ def new_cut_cells(
     first_edge = np.searchsorted([it for it, _ in rows], np.arange(columns + 1 if rows else 0))
     table, beyond = np.array([edge for _, edge in rows], EDGE), [0.0] * setup.exchanges_particles
     ratios = np.append(ratios, beyond)
-    first = ratios.copy() if setup.pistons else ratios
+    first = ratios.copy() if is_driven(setup) else ratios
     return CutCells(ratios, first_edge, table, layers, volume, split, first)
 
 
@@ -91,11 +99,19 @@ def find_split_cells(gas: GasTable, cuts: CutCells, begin: int, cells: Indices) 
 
 
 @inline
-def follow_pistons(box: Domain, boundaries: Boundaries, cuts: CutCells) -> None:
-    """Stretch the cells with the box."""
+def follow_faces(box: Domain, boundaries: Boundaries, cuts: CutCells) -> None:
+    """Stretch the cells with the box, and cut those that a low face has entered."""
     volume = 1.0
     for axis in range(len(box.sides)):
         box.sides[axis] = boundaries.high_faces[axis].position
         volume *= box.sides[axis]
     for part in range(len(cuts.volume_ratio)):
         cuts.volume_ratio[part] = cuts.first_ratio[part] * min(cuts.volume / volume, _DENSEST)
+    stride = len(cuts.volume_ratio)
+    for axis in range(len(box.sides)):
+        layers, low = box.cells[axis], boundaries.low_faces[axis].position
+        stride //= layers
+        layer, covered = divmod(low * layers / box.sides[axis], 1.0)
+        for cell in range(len(cuts.volume_ratio) if low > 0.0 else 0):
+            if cell // stride % layers == layer:
+                cuts.volume_ratio[cell] /= max(1.0 - covered, _THINNEST / layers)

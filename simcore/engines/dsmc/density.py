@@ -23,6 +23,7 @@ TRIAL = np.dtype(
         ("place", "u4"),  # in `CellIndex.members`: that of i, and then that of j
         ("bits", "u8"),  # random, for the choice of j
         *((axis, "f8") for axis in "xyz"),  # the line of centres
+        ("added", "f8"),  # to the closing speed, by a shear or a moving wall
         *((f"flip_{axis}", "f8") for axis in "xyz"),  # -1 where j is in a mirror; else 1
         (
             "threshold",
@@ -38,6 +39,7 @@ Trials: TypeAlias = NDArray[Any]
 
 class EnskogData(NamedTuple):
     time_step: float
+    radius: float
     mirrors: bool  # beyond a wall lies the image of the gas; else nothing
     contact: Floats  # the contact value, at even steps of the packing fraction
     steps_per_particle: float  # the steps of packing fraction that one particle adds to its cell
@@ -49,6 +51,11 @@ class EnskogData(NamedTuple):
     trials: Trials  # [strip, candidate]: scratch, for a batch of `GROUP` at most
     tallies: BlockTallies  # the run's; each strip has a block
     transfers: Floats  # [strip, flux], in steps with a sample: see `kernels.fluxes`
+    # The rest have no rows unless faces move or the gas is sheared.
+    volume_ratio: Floats  # see `CutCells`
+    low_faces: NDArray[Any]
+    high_faces: NDArray[Any]
+    virial_tensor: Floats
 
 
 @kernel
@@ -57,8 +64,16 @@ def map_density(box: Domain, index: CellIndex, dense: EnskogData) -> None:
     contact, bound, scratch, top = dense.maps[CONTACT], dense.maps[BOUND], dense.maps[SCRATCH], 0
     for cell in range(len(bound)):
         contact[cell] = bound[cell] = index.start[cell + 1] - index.start[cell]
+        if len(dense.volume_ratio):
+            contact[cell] = bound[cell] = bound[cell] * dense.volume_ratio[cell]
         top = max(top, signed(index.counts[0, cell].fastest))
     dense.fastest[0] = MARGIN * math.sqrt(round_up(np.uint32(top)))
+    for axis in range(len(dense.high_faces)):
+        dense.fastest[0] += max(
+            abs(dense.low_faces[axis].velocity), abs(dense.high_faces[axis].velocity)
+        )
+    if len(dense.high_faces):
+        dense.fastest[0] += abs(dense.high_faces[1].slide_speed) / box.sides[1] * dense.radius / 2
     _spread(box, dense, contact, scratch, False)
     for cell in range(len(bound)):
         place = min(contact[cell] * dense.steps_per_particle, len(dense.contact) - 1.001)
@@ -71,6 +86,8 @@ def map_density(box: Domain, index: CellIndex, dense: EnskogData) -> None:
     _spread(box, dense, bound, scratch, True)
     for cell in range(len(bound)):
         bound[cell] *= highest[cell]
+    if len(dense.high_faces) and dense.high_faces[1].slide_speed:  # any cell may slide into reach
+        bound[:] = bound.max()
 
 
 @kernel

@@ -17,7 +17,7 @@ from simcore import limits
 from simcore.engines.base import Engine
 from simcore.engines.dsmc import layout, readings
 from simcore.engines.dsmc.cells import Cells
-from simcore.engines.dsmc.cut_cells import new_cut_cells
+from simcore.engines.dsmc.cut_cells import CutCells, is_driven, new_cut_cells
 from simcore.engines.dsmc.density import EnskogData
 from simcore.engines.dsmc.layout import GasTable
 from simcore.engines.dsmc.mover import ENTERED, Mover
@@ -107,11 +107,11 @@ class DSMC(Engine):
         free_molecular: bool = False,
         **setup: Unpack[SetupArguments],
     ) -> None:
-        super().__init__(state, **setup)
+        super().__init__(state, seed=seed, **setup)
         self._start(state, PythonOptions.among(locals()))
 
     def _start(self, state: State, options: PythonOptions) -> None:
-        setup = self._setup
+        setup, state = self._setup, state.with_shear(-self._setup.shear_rate)
         if setup.geometry.axisymmetric:
             state = readings.round_the_axis(state)
         self._run = run = new_run(state, setup, options, self._volume, self._adapted)
@@ -121,7 +121,7 @@ class DSMC(Engine):
         if not setup.bare or len(run.crossings) or options.sampling or walls_set_energy:
             self._install(state, self.weight, len(run.tallies.wall_totals))
         if setup.exchanges_particles:
-            self._species = None
+            self._species = self._spins = None
         self._attach()
         if Vessel.among(setup.walls):
             self.regrid(grid_with_vessels(run, setup), self.weight, options.sampling)
@@ -130,14 +130,14 @@ class DSMC(Engine):
         run, setup = self._run, self._setup
         self._mover = cuts = self._reading = None
         if self._boundaries is not None:
-            self._mover = new_mover(run, setup, self._boundaries)
+            self._mover = new_mover(run, setup, self._boundaries, self._start_scales.least_speed)
             volume, collides = math.prod(self._start_scales.box), run.model.candidate_rate > 0
             cuts = new_cut_cells(setup, run.box, run.grid, volume, collides)
-        self._stepper = Stepper(run, self._mover, cuts, self._enskog_data())
+        self._stepper = Stepper(run, self._mover, cuts, self._enskog_data(cuts))
         self._reader = layout.new_workers(1, blocks=1, subcells=False)[0]
         self._batch_steps = 0  # steps per batch; 0 until the kernels are ready
 
-    def _enskog_data(self) -> EnskogData | None:
+    def _enskog_data(self, cuts: CutCells | None) -> EnskogData | None:
         """The data for Enskog's collisions, or None for Boltzmann's."""
         return None
 
@@ -198,6 +198,7 @@ class DSMC(Engine):
             if piston.driven and (velocity := self.piston_velocity[axis]) < 0:
                 start = self._start_scales.box[axis]
                 least = min(NARROWEST * start, (piston.stop_at or math.inf) / 2)
+                least += self._setup.travel(f"{AXES[axis]}_low", self._first_box)[1]
                 side = self._boundaries_now().high_faces["position"][axis]
                 if (left := Fraction(max((least - side) / velocity, 0.0))) < duration:
                     duration, jam = left, (f"{AXES[axis]}_high", least)
@@ -266,14 +267,17 @@ class DSMC(Engine):
     def _boundaries_now(self) -> Boundaries:
         return self._moved()[1].boundaries
 
-    def _move_pistons(self, positions: Floats, velocities: Floats) -> None:
+    def _set_faces(self, faces: Boundaries) -> None:
         assert self._boundaries is not None
         with uninterrupted():
             self._synchronise()
-            faces, gas = self._boundaries.high_faces, self._run.gas
-            faces["position"], faces["velocity"] = positions, velocities
-            for places, side in zip(gas.table[: gas.axes], positions, strict=False):
-                np.minimum(places, side, out=places)
+            own, gas = self._boundaries, self._run.gas
+            own.low_faces[:], own.high_faces[:] = faces.low_faces, faces.high_faces
+            for places, low, high in zip(
+                gas.table[: gas.axes], own.low_faces, own.high_faces, strict=False
+            ):
+                if not self._setup.exchanges_particles:  # whose vessels lie beyond the faces
+                    np.clip(places, low["position"], high["position"], out=places)
 
     def _synchronise(self) -> None:
         """Bring the table to `time`, before a change to the gas."""
@@ -305,8 +309,10 @@ class DSMC(Engine):
 
         `weight` and `time_step` then hold in a zone of scale 1. See `zones`.
         """
-        if not self._setup.exchanges_particles or self._setup.gravity or self._setup.pistons:
-            raise ValueError("a refined grid needs an open face, and no gravity or piston")
+        if not self._setup.exchanges_particles or self._setup.gravity or is_driven(self._setup):
+            raise ValueError(
+                "a refined grid needs an open face, and no gravity, piston or schedule"
+            )
         assert self._boundaries is not None
         with uninterrupted():
             self._synchronise()
@@ -346,7 +352,8 @@ class DSMC(Engine):
         box = self._run.box
         sides = self._boundaries_now().high_faces["position"] if self._mover else box.sides
         named = self._setup.exchanges_particles
-        return readings.state_of(self._run, self._rows(), sides, named=named)
+        state = readings.state_of(self._run, self._rows(), sides, named=named)
+        return state.with_shear(self._setup.shear_rate)
 
     @property
     def rotational_energy(self) -> Floats:
@@ -363,8 +370,8 @@ class DSMC(Engine):
     @property
     def crossings(self) -> NDArray[np.int64]:
         """Net passages through periodic boundaries: `positions + crossings * box` is unwrapped."""
-        if self._setup.exchanges_particles:
-            raise AttributeError("with an open face, crossings are not counted")
+        if self._setup.exchanges_particles or self._setup.shear_rate:
+            raise AttributeError("under shear, or with an open face, crossings are not counted")
         if not self._run.box.periodic.any():
             return np.zeros(self._shape, np.int64)
         if not len(self._run.crossings):
@@ -426,8 +433,6 @@ class DSMC(Engine):
             gas.table[gas.axes : gas.axes + gas.dimensions] *= -1
 
     def _displace(self, index: int, offset: Floats) -> None:
-        if self._setup.exchanges_particles:
-            raise ValueError("with an open face, particles have no lasting index to be moved by")
         state, run = DSMC._state(self), self._run
         sides, unwrapped = state.box, state.positions[index] + offset
         position = np.where(run.box.periodic, unwrapped % sides, unwrapped)

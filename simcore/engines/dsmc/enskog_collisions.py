@@ -5,6 +5,9 @@ where a and b are the speeds at which each moves towards the other. One of the t
 collision, in proportion to whichever of a and b are positive. So a particle starts trials in
 proportion to its speed, with k by the cosine law about its velocity, and seven in ten are accepted.
 
+A shear, or a moving wall beyond which the partner is a mirror image, adds to a + b. Each of the two
+then gets half of that, and k is drawn evenly from all directions.
+
 Partners are in different cells. So the cells are grouped in strips, far wider than a diameter, and
 threads take every other strip at a time.
 
@@ -75,6 +78,8 @@ def _collide(
     begin, trials = signed(index.start[first]), dense.trials[strip]
     count = signed(index.start[end]) - begin
     mean = count * model.candidate_rate * bound * dense.fastest[0]
+    if len(dense.high_faces):  # the cosine law's integral is this much less than that of 1
+        mean *= 4.0 if system.gas.dimensions == 3 else math.pi
     candidates = count_candidates(model, mean, stream)
     dense.tallies.pair_totals[strip, layout.CANDIDATES] += candidates
     # Among few particles, a long batch would seldom reach its end.
@@ -107,7 +112,7 @@ def _draw_starters(system: GasSystem, dense: EnskogData, pairs: Candidates, batc
     for k in range(batch.size):
         velocity = vector_at(gas, gas.axes, gas.dimensions, pairs.i[k])
         pairs.j[np.uint64(fast)] = k
-        fast += pairs.threshold[k] < dot(velocity, velocity)
+        fast += (pairs.threshold[k] < dot(velocity, velocity)) | (len(dense.high_faces) > 0)
     for k in pairs.j[:fast]:
         fetch_vector(gas, 0, gas.axes, pairs.i[k])
         prefetch(index.cell, pairs.i[k])
@@ -127,9 +132,13 @@ def _draw_directions(
         trial.place = batch.begin + below(batch.population, stream[0])[0]
         velocity = vector_at(gas, gas.axes, gas.dimensions, trial.i)
         squared, own = dot(velocity, velocity), dense.maps[BOUND, index.cell[trial.i]]
-        trial.x, trial.y, trial.z = _cosine_direction(
-            velocity, math.sqrt(squared), gas.dimensions, stream
-        )
+        if len(dense.high_faces):
+            k = _even_direction(gas.dimensions, stream)
+            added = _added_closing(system, dense, vector_at(gas, 0, gas.axes, trial.i), k)
+            squared = max(dot(velocity, k) + 0.5 * added, 0.0) ** 2
+        else:
+            k, added = _cosine_direction(velocity, math.sqrt(squared), gas.dimensions, stream), 0.0
+        (trial.x, trial.y, trial.z), trial.added = k, added
         trial.bits = random_bits(stream)
         kept += pairs.threshold[number] * batch.bound**2 < squared * own * own
     return kept
@@ -152,6 +161,8 @@ def _find_partners(system: GasSystem, dense: EnskogData, trials: Trials) -> None
         other, bits = below(others, trial.bits)
         other += signed(index.start[cell])
         contact = dense.maps[CONTACT, _cell_at(box, dense, plus(centre, k, gas.radius))[0]]
+        if len(dense.volume_ratio):
+            contact *= dense.volume_ratio[cell]
         trial.threshold = (
             as_fraction(bits) * dense.maps[BOUND, index.cell[trial.i]] / (others * contact)
         )
@@ -168,7 +179,7 @@ def _try(system: GasSystem, dense: EnskogData, trial: Any, strip: int) -> bool:
     k, flips = (trial.x, trial.y, trial.z), (trial.flip_x, trial.flip_y, trial.flip_z)
     velocity, back = vector_at(gas, gas.axes, gas.dimensions, trial.i), _times(k, flips)
     a, b = dot(velocity, k), -dot(vector_at(gas, gas.axes, gas.dimensions, trial.j), back)
-    tally = dense.tallies.pair_totals[strip]
+    a, b, tally = a + 0.5 * trial.added, b + 0.5 * trial.added, dense.tallies.pair_totals[strip]
     tally[layout.OVERRUNS] += dot(velocity, velocity) > dense.fastest[0] ** 2
     if not a + b > trial.threshold * (max(a, 0.0) + max(b, 0.0)):
         return False
@@ -183,6 +194,15 @@ def _try(system: GasSystem, dense: EnskogData, trial: Any, strip: int) -> bool:
         if flips[axis] < 0.0:
             side = int(k[axis] > 0.0)
             dense.tallies.wall_totals[strip, axis, side, axis] += 2.0 * gas.mass * push * k[axis]
+            if len(dense.high_faces):
+                speed = (dense.high_faces if side else dense.low_faces)[axis].velocity
+                work = 2.0 * gas.mass * push * k[axis] * speed
+                dense.tallies.wall_totals[strip, axis, side, layout.ENERGY] += work
+    for row in range(len(dense.virial_tensor)):
+        for column in range(3):
+            dense.virial_tensor[row, column] += (
+                2.0 * gas.radius * gas.mass * push * k[row] * k[column]
+            )
     return True
 
 
@@ -218,24 +238,53 @@ def _cosine_direction(
 
 
 @inline
+def _even_direction(dimensions: int, stream: layout.Stream) -> Vector:
+    if dimensions == 3:
+        return any_direction(1.0, point_in_disk(stream))
+    angle = math.tau * uniform(stream)
+    return math.cos(angle), math.sin(angle), 0.0
+
+
+@inline
+def _added_closing(system: GasSystem, dense: EnskogData, centre: Vector, k: Vector) -> float:
+    """What a shear, or a wall that the partner is mirrored in, adds to the closing speed."""
+    diameter, sides = 2.0 * system.gas.radius, system.box.sides
+    added = -dense.high_faces[1].slide_speed / sides[1] * diameter * k[0] * k[1]
+    for axis in range(len(sides)):
+        x, low, high = (
+            centre[axis] + diameter * k[axis],
+            dense.low_faces[axis],
+            dense.high_faces[axis],
+        )
+        added -= (
+            2.0 * k[axis] * (low.velocity * (x < low.position) + high.velocity * (x > sides[axis]))
+        )
+    return float(added)
+
+
+@inline
 def _cell_at(box: Domain, dense: EnskogData, place: Vector) -> tuple[int, Vector]:
     """The cell that holds `place`, and for each axis -1 if it is a mirror image, else 1."""
-    (x, a), (y, b) = _layer_at(box, 0, place[0]), _layer_at(box, 1, place[1])
+    along = place[0]
+    if len(dense.high_faces):
+        along -= np.floor(place[1] / box.sides[1]) * dense.high_faces[1].slide
+    (x, a), (y, b) = _layer_at(box, dense, 0, along), _layer_at(box, dense, 1, place[1])
     cell, c = x * box.cells[1] + y, 1.0
     if len(box.sides) == 3:
-        z, c = _layer_at(box, 2, place[2])
+        z, c = _layer_at(box, dense, 2, place[2])
         cell = cell * box.cells[2] + z
     return cell if dense.mirrors or a + b + c == 3.0 else BEYOND, (a, b, c)
 
 
 @inline
-def _layer_at(box: Domain, axis: int, x: float) -> tuple[int, float]:
+def _layer_at(box: Domain, dense: EnskogData, axis: int, x: float) -> tuple[int, float]:
     side, sign = box.sides[axis], 1.0
-    if not 0.0 <= x <= side:
+    low = dense.low_faces[axis].position if len(dense.low_faces) else 0.0
+    if not low <= x <= side:
         if box.periodic[axis]:
             x = wrap(x, side)
         else:
-            x, sign = -x if x < 0.0 else 2.0 * side - x, -1.0
+            x, sign = 2.0 * low - x if x < low else 2.0 * side - x, -1.0
     return layer(x, side, box.cells[axis]), sign
 
 

@@ -13,6 +13,7 @@ from simcore.engines.dsmc.meshes import passes_clear
 from simcore.engines.dsmc.mover import Mover, trace_listed
 from simcore.engines.dsmc.pairs import vector_at
 from simcore.engines.dsmc.rings import store_turned, turn_eight
+from simcore.engines.kernels.faces import most_travel
 from simcore.engines.kernels.instructions import first_set
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.lane_memory import lanes_at, store_lanes
@@ -40,7 +41,7 @@ def trace_chunk(
     """Move `size` slots from `begin`, or up to a free piston. Call `finish` afterwards."""
     whole, gravity, duration = size - size % WIDTH, mover.boundaries.gravity, flight.duration
     # With a constant, the compiler drops much.
-    if dot(gravity, gravity) or mover.pistons or mover.zones.revolved:
+    if dot(gravity, gravity) or mover.driven or mover.zones.revolved:
         listed = _move_unobstructed(gas, mover, worker.listed, begin, begin + whole, duration, True)
     else:
         listed = _move_unobstructed(
@@ -59,7 +60,7 @@ def trace_chunk(
 def _move_unobstructed(
     gas: GasTable, mover: Mover, listed: Any, begin: int, end: int, duration: float, curved: bool
 ) -> int:
-    """Returns how many are left in `listed`. Gravity, pistons or an axis make paths `curved`."""
+    """Returns how many are left in `listed`. It is `curved` with gravity, driving or an axis."""
     gravity, count, deep = mover.boundaries.gravity, 0, gas.axes == 3
     sag = math.sqrt(dot(gravity, gravity)) * duration * duration / 8  # of a path, from its chord
     x, y = _axis(gas, mover, 0, duration, sag), _axis(gas, mover, 1, duration, sag)
@@ -109,13 +110,15 @@ def _move_unobstructed(
 @inline
 def _axis(gas: GasTable, mover: Mover, axis: int, duration: float, sag: float) -> _Axis:
     face, wraps = mover.boundaries.high_faces[axis], mover.wraps[axis]
-    travel = (abs(face.velocity) + 0.5 * abs(face.acceleration) * duration) * duration
+    low, travel = mover.boundaries.low_faces[axis], most_travel(face, duration)
     return _Axis(
         gas.table[axis],
         gas.table[gas.axes + axis],
         mover.boundaries.gravity[axis] * duration,
         face.position if wraps else 0.0,
-        (-np.inf, np.inf) if wraps else (sag, face.position - travel - sag),
+        (-np.inf, np.inf)
+        if wraps
+        else (low.position + most_travel(low, duration) + sag, face.position - travel - sag),
         (mover.bounds[axis, 0] - sag, mover.bounds[axis, 1] + sag),
     )
 

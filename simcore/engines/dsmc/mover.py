@@ -36,19 +36,20 @@ from simcore.engines.kernels.boundaries import (
     ENERGY,
     FIRST_OBSTACLE,
     Boundaries,
-    carry_faces,
-    face_at,
+    carry,
 )
 from simcore.engines.kernels.calendar import NOBODY, Calendar, pop, schedule
+from simcore.engines.kernels.faces import face_at
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.obstacles import whole_periods
 from simcore.engines.kernels.random import uniform
-from simcore.engines.kernels.reemission import accommodated_energy, temperature_at
+from simcore.engines.kernels.reemission import accommodated_energy
 from simcore.engines.kernels.vectors import Vector, dot, flown, plus
 from simcore.model.state import Floats
 
 FILLED, ENTERED = 0, 1  # of `Mover.counts`: the slots in use, and all particles so far
-_MOST_HITS = 10_000_000  # in one flight. A point that is wedged in a cusp then waits there
+_MOST_HITS = 10_000_000  # in one flight. A point that is caught in a cusp then waits there
+_WEDGED = 24  # slow inelastic hits on two surfaces in turn, after which a point has stopped
 _ARRIVALS = 2**40  # in place of a slot, for their random stream
 
 
@@ -67,7 +68,9 @@ class Mover(NamedTuple):
     patches: NDArray[Any]  # see `sampling`
     loads: Floats
     parked: Calendar
-    pistons: bool
+    driven: bool  # a face changes in time, or there is a shear or a thermostat: one thread works
+    time_step: float
+    chatter_speed: float  # below which inelastic hits on two surfaces in turn count as wedged
     zones: Zones
     sticking: Floats  # [surface, species]
     outgassing: Outgassing
@@ -182,13 +185,13 @@ def _accommodate_internal(
 
 @kernel
 def finish(gas: GasTable, mover: Mover, worker: Worker, flight: Flight) -> None:
-    """Move the parked particles on, and bring the pistons to the end of the flight."""
+    """Move the parked particles on, and bring the faces to the end of the flight."""
     while True:
         worker.listed[0], worker.departures[0] = pop(mover.parked, np.inf)
         if worker.listed[0] == NOBODY:
             break
         trace_listed(gas, mover, worker, flight, 1)
-    carry_faces(mover.boundaries.high_faces, flight.duration)
+    carry(mover.boundaries, flight.duration)
 
 
 @kernel
@@ -209,6 +212,7 @@ def _trace(
     place, velocity = vector_at(gas, 0, gas.axes, at), vector_at(gas, gas.axes, gas.dimensions, at)
     mass, given = gas.table[layout.MASS, at] if gas.mixed else gas.mass, boundaries.given[block]
     region = max(vessels.region_at(mover.zones.regions, boundaries, place), 0)
+    chatter, last = 0, surfaces.NO_TARGET
     for _ in range(_MOST_HITS):
         scale, stay = _zone_ahead(mover, place, velocity, gas.axes == 3)
         left = (duration - time) * scale
@@ -247,11 +251,11 @@ def _trace(
             surfaces.give_moment(boundaries, front[0], place, velocity, mass, given[front[0]])
             velocity, released = (surface.vx, surface.vy, surface.vz), internal_energy(gas, at)
         else:
-            diffuse = surfaces.accommodates(surface, stream)
-            hit = surfaces.SurfaceHit(target, place, velocity, mass, time, False)
+            diffuse = surfaces.accommodates(boundaries, front[0], stream)
+            hit = surfaces.SurfaceHit(target, place, velocity, mass, time, boundaries.resting_speed)
             velocity = surfaces.leave(boundaries, hit, front, diffuse, stream, given)
             if diffuse and (gas.rotation_row or gas.modes):
-                temperature = temperature_at(boundaries, surface, place)
+                temperature = surfaces.temperature_met(boundaries, front[0], hit)
                 released = _accommodate_internal(gas, mover, at, surface, temperature, stream)
                 given[front[0], ENERGY] += released
         if on_mesh or 0 <= patch.row < mover.loads.shape[1]:
@@ -267,6 +271,14 @@ def _trace(
         if gone:
             store_vector(gas, 0, gas.axes, at, (np.nan, np.nan, np.nan))
             return
+        if surface.restitution < 1.0:
+            slow = target != last and abs(dot(before, front[1])) < mover.chatter_speed
+            chatter, last = (chatter + 1) * slow, target
+            if chatter == _WEDGED:
+                velocity = _stop_wedged(
+                    boundaries, velocity, mass, duration - time, given[front[0]]
+                )
+                break
     shift = whole_periods(boundaries.obstacles, place, 0.0)
     store_vector(gas, gas.axes, gas.dimensions, at, velocity)
     for axis in range(3):
@@ -279,6 +291,17 @@ def _trace(
     if gas.zone_row:
         place = vector_at(gas, 0, gas.axes, at)
         gas.table[gas.zone_row, at] = zone_at(mover.zones.lookup, place, gas.axes == 3)
+
+
+@inline
+def _stop_wedged(
+    boundaries: Boundaries, velocity: Vector, mass: float, waiting: float, given: Floats
+) -> Vector:
+    """Stop a point between two surfaces, but for its motion along z. One then bears its weight."""
+    for axis in range(2):
+        given[axis] += mass * (velocity[axis] + boundaries.gravity[axis] * waiting)
+        given[ENERGY] += 0.5 * mass * velocity[axis] ** 2
+    return 0.0, 0.0, velocity[2]
 
 
 @inline

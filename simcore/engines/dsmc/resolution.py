@@ -16,7 +16,9 @@ from simcore.model.geometry import AXES, FACES
 from simcore.model.setup import Setup
 from simcore.theory import kinetic
 from simcore.theory.equations_of_state import FLUID_LIMIT, rough_contact_value
+from simcore.theory.granular import driven_temperature
 from simcore.theory.molecules import shock_jump
+from simcore.theory.scales import Scales
 from simcore.theory.transport import enskog
 
 CELLS_PER_LENGTH = 3  # by default; the length is the mean free path, unless the box is smaller
@@ -155,13 +157,27 @@ def flow_scales(
         compression = max(gas.box[axis] / (piston.stop_at or math.inf), 1.0)
         hottest = hottest * compression ** (2 / dimensions) + gas.mass * piston.speed**2
         gaps += [gas.box[axis] / LENGTHS_PER_GAP / compression, free_path / compression]
+    if setup.agitated:
+        hottest = max(hottest, _driven_temperature(gas, setup))
+    for name, wall in setup.moving_faces.items():
+        if (axis := FACES[name][0]) not in setup.pistons:
+            compression = max(gas.box[axis] / setup.narrowest(gas.box)[axis], 1.0)
+            hottest = hottest * compression ** (2 / dimensions) + gas.mass * wall.top_speed**2
+            gaps += [gas.box[axis] / LENGTHS_PER_GAP / compression, free_path / compression]
     speed = kinetic.mean_relative_speed(hottest, gas.mass, dimensions) / math.sqrt(2)
     if not (0 < free_path < math.inf and speed < math.inf):
         raise ValueError("the weight, sizes or speeds are too extreme for double precision")
     length = min(free_path, max(gas.sides), *gaps)
     filled = density * math.prod(gas.box) / gas.weight if setup.feeds else gas.particles
-    temperature = hottest if gaps else gas.thermal_temperature
+    temperature = hottest if gaps or setup.agitated else gas.thermal_temperature
     return FlowScales(gas, free_path, length, temperature, speed, min(length, step_length), filled)
+
+
+def _driven_temperature(gas: GasSummary, setup: Setup) -> float:
+    moments = gas.radius, gas.radius_squared, gas.radius * gas.radius_squared
+    own = gas.particles, tuple(gas.box), tuple(gas.periodic), gas.packing, 1.0, moments, gas.mass
+    scales = Scales(*own, True, False, gas.weight, dense=bool(gas.packing))
+    return driven_temperature(setup, scales)
 
 
 def mach_number(feed: Reservoir, mass: float) -> float:

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from simcore.engines.kernels.boundaries import FIRST_OBSTACLE, Boundaries, face_at
-from simcore.engines.kernels.contact import time_to_circle, time_to_plane
+from simcore.engines.kernels.boundaries import FIRST_OBSTACLE, Boundaries
+from simcore.engines.kernels.contact import time_to_circle
+from simcore.engines.kernels.faces import time_to_face
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.lane_memory import lanes_at, store_lanes
 from simcore.engines.kernels.lanes import where
@@ -81,12 +82,11 @@ def next_revolved_target(
     """As `surfaces.next_target`, for a point among surfaces of revolution."""
     target, pull = NO_TARGET, boundaries.gravity[0]
     if boundaries.walled[0]:
-        wait = time_to_plane(place[0], -velocity[0], -pull)
+        path = place[0], velocity[0], pull
+        wait = time_to_face(boundaries.low_faces[0], -1.0, path, 0.0, now, limit)
         if wait < limit:
             limit, target = wait, 0
-        face = boundaries.high_faces[0]
-        side, speed = face_at(face, now)
-        wait = time_to_plane(side - place[0], velocity[0] - speed, pull - face.acceleration)
+        wait = time_to_face(boundaries.high_faces[0], 1.0, path, 0.0, now, limit)
         if wait < limit:
             limit, target = wait, 1
     wait = time_out_of_ring(place, velocity, 0.0, boundaries.high_faces[1].position)[0]

@@ -207,6 +207,7 @@ def new_run(
     tallies = layout.new_tallies(max(count, int(flow.particles)), dimensions)
     wanted = options.count_crossings or not (setup.bare or options.sampling)
     counts_crossings = wanted and any(setup.periodic) and not setup.exchanges_particles
+    counts_crossings = counts_crossings and not setup.shear_rate
     openings = new_openings(setup, species, state.box, None, free_path)
     openings.restart_tallies(len(tallies.pair_totals))
     return RunState(

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from simcore.engines.dsmc import layout
 from simcore.engines.dsmc.cut_cells import CutCells, find_split_cells
+from simcore.engines.dsmc.driving import shear_chunk
 from simcore.engines.dsmc.emission import emit
 from simcore.engines.dsmc.flight import fly, locate
 from simcore.engines.dsmc.free_flight import trace_chunk
@@ -93,6 +94,8 @@ def move_chunk(
 ) -> None:
     if gas.zone_row:
         fly_through_zones(gas, mover, worker, flight, begin, size)
+    elif mover.boundaries.high_faces[1].slide_speed:
+        shear_chunk(gas, mover.boundaries.high_faces, flight.duration, begin, size)
     else:
         trace_chunk(gas, mover, worker, flight, begin, size)
 

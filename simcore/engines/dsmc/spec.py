@@ -7,7 +7,7 @@ from pydantic import Field
 
 from simcore import limits
 from simcore.engines.dsmc import discretisation, resolution
-from simcore.engines.spec import Spec
+from simcore.engines.spec import DRIVING, Spec
 from simcore.errors import InputError
 from simcore.model.bodies.reference import free_stream
 from simcore.model.features import Feature
@@ -174,7 +174,7 @@ class MonteCarloSpec(Spec[Options]):
             *(Feature.DIFFUSE_WALLS, Feature.ACCOMMODATION, Feature.PISTON, Feature.OBSTACLES),
             *(Feature.TEMPERATURE_PROFILE, Feature.STICKING, Feature.OUTGASSING),
             *(Feature.GRAVITY, Feature.RESTITUTION, Feature.FLUXES),
-            Feature.MESHES,
+            *(Feature.MESHES, Feature.VACUUM, *DRIVING),
             *(Feature.OPEN_FACES, Feature.SUBSTANCE, Feature.PLANAR, Feature.AXISYMMETRY),
         }
     )
@@ -240,7 +240,7 @@ class MonteCarloSpec(Spec[Options]):
 
     def resolution_warnings(self, options: Options, scales: Scales, setup: Setup) -> list[str]:
         """A sentence for each way in which the cells or the step distort transport."""
-        if options.free_molecular:
+        if options.free_molecular or setup.uniformly_driven:
             return []
         return discretisation.warning_texts(
             estimate(options, scales, setup), between_plates=setup.driven and setup.bare

@@ -1,5 +1,6 @@
 """The time step: move, sort, collide and sample, on one thread or several."""
 
+import math
 from functools import partial
 from typing import NamedTuple
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from simcore.engines.dsmc import layout
 from simcore.engines.dsmc.collisions import collide
-from simcore.engines.dsmc.cut_cells import CutCells, follow_pistons
+from simcore.engines.dsmc.cut_cells import CutCells, follow_faces, is_driven
 from simcore.engines.dsmc.density import EnskogData, map_density
+from simcore.engines.dsmc.driving import thermostat_round
 from simcore.engines.dsmc.emission import emit
 from simcore.engines.dsmc.enskog_collisions import collide_strips
 from simcore.engines.dsmc.layout import CHUNK, Flight, GasSystem, GasTable, Worker, branch
@@ -30,6 +32,7 @@ from simcore.engines.kernels.boundaries import Boundaries
 from simcore.engines.kernels.calendar import new_calendar
 from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import kernel
+from simcore.engines.kernels.laws.hard import SLOW
 from simcore.model.bodies.primitives import spans
 from simcore.model.setup import Setup
 from simcore.model.state import Floats
@@ -80,9 +83,10 @@ def take_steps(
             return step, count
         flight_key, key = step_keys(batch, step)
         flight = Flight(batch.duration, flight_key, 0)
-        if mover is not None and cuts is not None and mover.pistons:  # and the worker is alone
+        if mover is not None and cuts is not None and mover.driven:  # and the worker is alone
+            thermostat_round(gas, mover.boundaries, step, mover.time_step, True)
             fly_all(gas, mover, worker, flight, count)
-            follow_pistons(box, mover.boundaries, cuts)
+            follow_faces(box, mover.boundaries, cuts)
             flight = Flight(0.0, flight_key, 0)
         begin = layout.block_start(worker.first_block, blocks, count)
         end = move_and_count(system, mover, cuts, tallies.wall_totals, worker, flight, count)
@@ -112,6 +116,8 @@ def take_steps(
         if fields is not None and sampled and not early:
             take_sample(system, fields, worker, count)
             wait_at_barrier(worker)
+        if mover is not None and mover.driven:
+            thermostat_round(gas, mover.boundaries, step + 1, mover.time_step, False)
         # After step 0 too, as the particles may come in any order.
         due, staying = step % REORDER_EVERY == 0, count
         if mover is not None and mover.is_open:
@@ -124,7 +130,7 @@ def take_steps(
 
 @kernel
 def fly_all(gas: GasTable, mover: Mover, worker: Worker, flight: Flight, count: int) -> None:
-    """Move `count` slots and the pistons, on one thread."""
+    """Move `count` slots and the faces, on one thread."""
     for begin in range(0, count, CHUNK):
         move_chunk(gas, mover, worker, flight, begin, min(CHUNK, count - begin))
     finish(gas, mover, worker, flight)
@@ -137,7 +143,7 @@ def fly_and_admit(gas: GasTable, mover: Mover, worker: Worker, flight: Flight, c
     return emit(gas, mover, worker, flight, admit(gas, mover, worker, flight, count))
 
 
-def new_mover(run: RunState, setup: Setup, boundaries: Boundaries) -> Mover:
+def new_mover(run: RunState, setup: Setup, boundaries: Boundaries, least_speed: float) -> Mover:
     box, parts = run.box, boundaries.obstacles.parts
     varies = np.array([len(parts), len(parts), parts["deep"].any()], bool)[: len(box.sides)]
     low, high = spans(parts, 2 * boundaries.obstacles.least_radius)
@@ -159,7 +165,9 @@ def new_mover(run: RunState, setup: Setup, boundaries: Boundaries) -> Mover:
         patches=patch_layout(setup),
         loads=run.fields.loads,
         parked=new_calendar(run.slots if free else 1),
-        pistons=bool(setup.pistons),
+        driven=is_driven(setup),
+        time_step=run.numerics.time_step,
+        chatter_speed=SLOW * least_speed if math.isfinite(least_speed) else 0.0,
         zones=run.grid.zones if run.grid else no_zones(setup.geometry.axisymmetric),
         sticking=sticking_table(setup, run.species),
         outgassing=new_outgassing(setup, run.species, box.sides, run.numerics.weight),
@@ -184,7 +192,7 @@ class Stepper:
         gas, box, model, tallies, fields = run.gas, run.box, run.model, run.tallies, run.fields
         count, blocks = gas.table.shape[1], len(tallies.pair_totals)
         cells = len(cuts.volume_ratio) if cuts else int(box.cells.prod())
-        useful = 1 if mover and mover.pistons else max(1, count // PARTICLES_PER_THREAD)
+        useful = 1 if mover and mover.driven else max(1, count // PARTICLES_PER_THREAD)
         affordable = max(2, COUNTS_PER_PARTICLE * count // cells)
         threads = min(run.numerics.threads, useful, blocks, affordable)
         self.workers = layout.new_workers(threads, blocks, model.subcells != 1)

@@ -5,26 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from simcore.engines.edmd.cells import FACE, FACE_CODE, NORMAL, PITCH, WALL, CellGrid
+from simcore.engines.edmd.cells import FACE, FACE_CODE, NORMAL, PITCH, WALL, CellGrid, unlist
 from simcore.engines.edmd.kinds import FIRST_TARGET, face_of
-from simcore.engines.edmd.records import CentralBox, HardGas, motion_of, set_path, value_of
+from simcore.engines.edmd.records import GONE, CentralBox, HardGas, motion_of, set_path, value_of
+from simcore.engines.edmd.shear import in_leaning_cells
 from simcore.engines.edmd.system import System
 from simcore.engines.kernels.boundaries import Boundaries
+from simcore.engines.kernels.impacts import Arrival, Ball, escape, is_vacuum, strike
+from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.lane_memory import lanes_at
 from simcore.engines.kernels.lanes import by_axis, greater, smallest, spread, where
-from simcore.engines.kernels.laws import guards_contact
-from simcore.engines.kernels.surfaces import (
-    NO_TARGET,
-    SurfaceHit,
-    is_free_piston,
-    next_target,
-    strike,
-)
+from simcore.engines.kernels.surfaces import NO_TARGET, is_free_piston, next_target
 from simcore.engines.kernels.vectors import flown, plus
 from simcore.engines.kernels.walls import TEMPERATURE, emitted_velocity
 
 _STICKY = 1e-10  # of a cell's width: a particle at the top of its arc on a face stays in one cell
+_NOWHERE = math.nan, math.nan, math.nan
 _STRETCH = 1.2  # by which a piston changes the box before the cells are chosen anew
 
 
@@ -37,12 +34,13 @@ def cell_faces(
     Each lane is one side of one axis, and measures lengths along its outward normal.
     """
     place, velocity = motion_of(gas, box, boundaries, i, now)
+    place, velocity, gravity = in_leaning_cells(boundaries, box, place, velocity, now)
     cell, bounds, axes = gas.plans[np.uint32(i)].cell, grid.bounds, box.periods
     normal, pitch = lanes_at(bounds, NORMAL), lanes_at(bounds, PITCH)
     corner = by_axis((float(cell[0]), float(cell[1]), float(cell[len(axes) - 1])), axes)
     face = corner * pitch + lanes_at(bounds, FACE)
     gap = face - normal * by_axis(place, axes) + _STICKY * normal * pitch
-    speed, pull = normal * by_axis(velocity, axes), normal * by_axis(boundaries.gravity, axes)
+    speed, pull = normal * by_axis(velocity, axes), normal * by_axis(gravity, axes)
     discriminant = speed * speed + 2.0 * pull * greater(gap, 0.0)
     root = math.sqrt(discriminant)
     delays = where(speed > 0.0, 2.0 * gap, root - speed) / where(speed > 0.0, speed + root, pull)
@@ -65,7 +63,7 @@ def or_surface(
 
 @inline
 def hit_surface(system: System, boundaries: Boundaries | None, i: int, target: int) -> None:
-    """Send `i` back, unless it was to meet a piston that has been struck since."""
+    """Send `i` back or let it leave, unless it was to meet a piston that has been struck since."""
     if boundaries is None:
         return
     gas, box, tallies = system.gas, system.box, system.tallies
@@ -74,11 +72,18 @@ def hit_surface(system: System, boundaries: Boundaries | None, i: int, target: i
         if boundaries.high_faces[target >> 1].struck > plan.planned:
             return
         boundaries.high_faces[target >> 1].struck = counters.events
-    now, mass = counters.now, value_of(gas.mass, i)
+    now, ball = (
+        counters.now,
+        Ball(signed(plan.label), value_of(gas.mass, i), value_of(gas.radius, i)),
+    )
     place, velocity = motion_of(gas, box, boundaries, i, now)
-    guarded = guards_contact(system.pair_law, plan.label, counters.epoch + now)
-    hit = SurfaceHit(target, place, velocity, mass, now, guarded)
-    leaving = strike(boundaries, hit, tallies.stream)
+    arrival, leaving = Arrival(target, place, velocity, now, counters.epoch + now), _NOWHERE
+    if is_vacuum(boundaries, target):
+        escape(boundaries, system.pair_law, ball, arrival)
+        unlist(system.grid, plan, i)
+        plan.reach = GONE
+    else:
+        leaving = strike(boundaries, system.pair_law, ball, arrival, tallies.stream)
     origin = flown(place, leaving, boundaries.gravity, -now)
     set_path(gas, box, i, origin, plus(leaving, boundaries.gravity, -now))
     plan.deflected = counters.events

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from simcore.engines.edmd.records import GONE
 from simcore.engines.kernels.instructions import first_set, signed
 from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.lane_memory import huge_page_zeros, matches
@@ -95,6 +96,16 @@ def enter(grid: CellGrid, plan: Any, i: int) -> bool:
 
 
 @inline
+def unlist(grid: CellGrid, plan: Any, i: int) -> None:
+    """Take `i` out of all its lists."""
+    x_most, y_most, z_most = extent(grid, plan.reach + 1)
+    for z in range(-z_most, z_most + 1):
+        for y in range(-y_most, y_most + 1):
+            for x in range(-x_most, x_most + 1):
+                remove(grid.lists, cell_at(grid, plan, (x, y, z)), i)
+
+
+@inline
 def shift(grid: CellGrid, plan: Any, i: int, axis: int, step: int) -> bool:
     """Update the lists before `i` goes `step` cells along `axis`. False if one is full."""
     if grid.plain and plan.reach == 0:  # constant bounds let the compiler unroll the usual case
@@ -150,7 +161,7 @@ def remove_at(lists: Lists, row: int, place: int) -> None:
 @kernel
 def fill(grid: CellGrid, plans: Any) -> bool:
     """List every particle in an empty grid. False if a cell is too small."""
-    for i in range(len(plans)):  # noqa: SIM110 (numba compiles no generators)
-        if not enter(grid, plans[i], i):
+    for i in range(len(plans)):
+        if plans[i].reach != GONE and not enter(grid, plans[i], i):
             return False
     return True

@@ -14,8 +14,12 @@ from simcore.engines.edmd.records import (
     set_path,
     value_of,
 )
+from simcore.engines.edmd.shear import nearest_sheared
 from simcore.engines.edmd.system import System
+from simcore.engines.kernels.boundaries import Boundaries
 from simcore.engines.kernels.fluxes import TRANSFERRED, add_transfer, change_velocity, fly_until
+from simcore.engines.kernels.impacts import Ball, add_virial, rub
+from simcore.engines.kernels.instructions import signed
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.laws import PairContact, normal_restitution
 from simcore.engines.kernels.vectors import Vector, plus
@@ -27,8 +31,8 @@ def collide(system: System, i: int, j: int) -> None:
     """Apply the pair law to the relative velocity of `i` and `j` along their line of centres."""
     gas, box, counters = system.gas, system.box, system.tallies.counters[0]
     plan_i, plan_j = gas.plans[np.uint32(i)], gas.plans[np.uint32(j)]
-    v_i, v_j = path_of(gas, box, i)[1], path_of(gas, box, j)[1]
-    r = _line_of_centres(gas, box, counters.now, i, j)
+    v_i = path_of(gas, box, i)[1]
+    r, v_j = _nearest_image(system, system.boundaries, i, j)
     rr = rv = scale = -0.0
     for axis in range(len(box.periods)):
         rr += r[axis] * r[axis]
@@ -38,20 +42,58 @@ def collide(system: System, i: int, j: int) -> None:
     share_i, share_j = _shares(gas, i, j)
     reduced_mass = value_of(gas.mass, i) * share_i
 
-    energy = 0.5 * reduced_mass * rv * rv / rr
-    contact = PairContact(plan_i.label, plan_j.label, counters.epoch + counters.now, energy)
+    time, closing = counters.epoch + counters.now, abs(rv) / math.sqrt(rr)
+    contact = PairContact(plan_i.label, plan_j.label, time, closing, reduced_mass)
     parting = abs(rv) * normal_restitution(system.pair_law, contact)
     # A pair must part fast enough to survive rounding, or it would collide again at once.
     push = (max(parting, 2.0**-50 * scale) - rv) / rr
     _deflect(gas, box, i, r, -share_i * push, counters.now)
     _deflect(gas, box, j, r, share_j * push, counters.now)
     _add_fluxes(system, system.fluxes, (i, j), (v_i, v_j), r, reduced_mass * push)
+    _rub_and_sum(system, system.boundaries, (i, j), r, plus(v_j, v_i, -1.0), reduced_mass * push)
 
     plan_i.deflected = plan_j.deflected = counters.events
     counters.collisions += 1
     counters.virial += reduced_mass * push * rr
     if len(system.tallies.log):
         _log(system.tallies, plan_i.label, plan_j.label, -rv / math.sqrt(rr))
+
+
+@inline
+def _nearest_image(
+    system: System, boundaries: Boundaries | None, i: int, j: int
+) -> tuple[Vector, Vector]:
+    """The vector from `i` to the image of `j` that it touches, and the velocity of that."""
+    gas, box, now = system.gas, system.box, system.tallies.counters[0].now
+    (x, y, z), (origin, velocity) = _line_of_centres(gas, box, now, i, j), path_of(gas, box, j)
+    own_origin, own_velocity = path_of(gas, box, i)
+    across = origin[1] - own_origin[1] + (velocity[1] - own_velocity[1]) * now
+    x, speed = nearest_sheared(boundaries, box, (x, velocity[0]), across, now)
+    return (x, y, z), (speed, velocity[1], velocity[2])
+
+
+@inline
+def _rub_and_sum(
+    system: System, boundaries: Boundaries | None, pair: Any, r: Vector, apart: Vector, push: float
+) -> None:
+    """Add any tangential impulse to the normal one, `push` times `r`. Under shear, sum the two."""
+    if boundaries is None:
+        return
+    gas, box, law, counters = system.gas, system.box, system.pair_law, system.tallies.counters[0]
+    (i, j), impulse = pair, (0.0, 0.0, 0.0)
+    if law.tangential_restitution > -1.0:
+        first, second = _ball(gas, i), _ball(gas, j)
+        impulse = rub(law, (first, second), r, apart, push, counters.epoch + counters.now)
+        _deflect(gas, box, i, impulse, -1.0 / first.mass, counters.now)
+        _deflect(gas, box, j, impulse, 1.0 / second.mass, counters.now)
+    if boundaries.high_faces[1].slide_speed:
+        add_virial(law, r, plus(impulse, r, push))
+
+
+@inline
+def _ball(gas: HardGas, i: int) -> Ball:
+    label = signed(gas.plans[np.uint32(i)].label)
+    return Ball(label, value_of(gas.mass, i), value_of(gas.radius, i))
 
 
 @inline

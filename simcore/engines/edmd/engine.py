@@ -7,7 +7,6 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.base import Engine
 from simcore.engines.edmd import events
 from simcore.engines.edmd.indexing import SpatialIndex, sort_by_cell, wrap
 from simcore.engines.edmd.kinds import UNPLANNED
@@ -15,10 +14,13 @@ from simcore.engines.edmd.layout import Layout, choose_layout, new_box
 from simcore.engines.edmd.neighbours import new_anchors
 from simcore.engines.edmd.prefetching import worth_prefetching
 from simcore.engines.edmd.records import COLLISION, read_out
+from simcore.engines.edmd.shear import upright, wrap_sheared
 from simcore.engines.edmd.storing import LOG_LENGTH, empty_gas, new_tallies, restored, stored
 from simcore.engines.edmd.system import System
-from simcore.engines.kernels.boundaries import Boundaries, carry_faces
+from simcore.engines.event_driven import EventDriven
+from simcore.engines.kernels.boundaries import Boundaries
 from simcore.engines.kernels.calendar import new_calendar
+from simcore.engines.kernels.faces import carry_faces
 from simcore.engines.kernels.fluxes import read_fluxes, restart_fluxes
 from simcore.engines.kernels.obstacles import triple
 from simcore.engines.kernels.overlaps import displaced, require_no_overlap
@@ -33,11 +35,13 @@ _EVENTS_PER_CHECK = 400_000  # between checks for a jam, which must not depend o
 _BATCH_SECONDS = 0.1  # in the kernel, after which Python can see a signal or save a checkpoint
 
 
-class EDMD(Engine):
+class EDMD(EventDriven):
     """Event-driven molecular dynamics of hard disks or spheres: exact up to round-off, and fast.
 
-    `walls` has a `Wall` or a `Piston` for some faces, and `obstacles` a `Circle` or an `Outline`
-    for some names. `restitution` applies to pairs. `seed` seeds what diffuse surfaces emit.
+    `walls` has a `Wall`, a `Piston`, an `OscillatingWall`, a `ScheduledWall` or a `Reservoir(0)`
+    for some faces, and `obstacles` a `Circle` or an `Outline` for some names. `restitution`,
+    `pair_restitution`, `tangential_restitution` and `friction` apply to pairs. Under a `shear_rate`
+    the velocities include the flow. `seed` seeds diffuse surfaces and a `thermostat`.
 
     >>> from simcore import State
     >>> sim = EDMD(State([[2, 5], [7, 5]], [[1, 0], [-1, 0]], box=10.0))
@@ -54,7 +58,7 @@ class EDMD(Engine):
     _last_check: tuple[int, float] | None = None  # the event and the time of the last jam check
 
     def __init__(self, state: State, *, seed: int = 1, **setup: Unpack[SetupArguments]) -> None:
-        super().__init__(state, **setup)
+        super().__init__(state, seed=seed, **setup)
         require_no_overlap(state)
         if not self._setup.bare:
             self._install(state)
@@ -83,14 +87,21 @@ class EDMD(Engine):
 
     @property
     def _since_epoch(self) -> float:
+        if self.asleep:
+            return 0.0
         return float((self.time - self._counters["epoch"]) - self._counters["epoch_remainder"])
 
     def _state(self) -> State:
         gas, sides, out = self._gas, self._sides, np.empty((2, *self._shape))
-        if self._setup.pistons:
+        if self._setup.moving_faces:
             sides = self._boundaries_now().high_faces["position"].copy()
         gravity = triple(self._setup.gravity or (0, 0))
-        read_out(gas, sides, self._periodic, self._since_epoch, gravity, out)
+        if self._setup.shear_rate:
+            out[:, gas.plans["label"]] = self._positions(), self._velocities
+            wrap_sheared(out[0], out[1], sides, self._boundaries_now().high_faces[1])
+            out[0] %= sides
+        else:
+            read_out(gas, sides, self._periodic, self._since_epoch, gravity, out)
         radius, mass = self._by_label(gas.radius), self._by_label(gas.mass)
         return State.unchecked(out[0], out[1], radius, sides, mass, self._periodic)
 
@@ -101,16 +112,30 @@ class EDMD(Engine):
 
     def _boundaries_now(self) -> Boundaries:
         assert self._boundaries is not None
-        faces = self._boundaries.high_faces.copy()
-        carry_faces(faces, self._since_epoch)
-        return self._boundaries._replace(high_faces=faces)
+        low, high = self._boundaries.low_faces.copy(), self._boundaries.high_faces.copy()
+        for faces in (low, high):
+            carry_faces(faces, self._since_epoch)
+        return self._boundaries._replace(low_faces=low, high_faces=high)
 
-    def _move_pistons(self, positions: Floats, velocities: Floats) -> None:
+    def _set_faces(self, faces: Boundaries) -> None:
         assert self._boundaries is not None
         self._move_epoch(self._since_epoch)
-        faces = self._boundaries.high_faces
-        faces["position"], faces["velocity"] = positions, velocities
+        faces.high_faces["struck"] = 0
+        self._boundaries.low_faces[:], self._boundaries.high_faces[:] = (
+            faces.low_faces,
+            faces.high_faces,
+        )
         self._rebuild()
+
+    def _halt(self) -> None:
+        assert self._boundaries is not None
+        self._move_epoch(self._since_epoch)
+        self._velocities[:] *= 0.0
+        self._boundaries.high_faces["velocity"] = 0.0
+        self._rebuild()
+
+    def _restart(self) -> None:
+        self._counters["epoch"], self._counters["epoch_remainder"] = self.time, 0.0
 
     def _by_label(self, values: Floats) -> Any:
         if values.shape == (1,):
@@ -133,6 +158,7 @@ class EDMD(Engine):
     @property
     def crossings(self) -> NDArray[np.int64]:
         """Net passages through periodic boundaries: `positions + crossings * box` is unwrapped."""
+        self._require_crossings()
         crossings = self._tallies.crossings.astype(np.int64)
         crossings[self._gas.plans["label"]] += wrap(self._positions(), self._sides, self._periodic)
         return crossings
@@ -168,11 +194,11 @@ class EDMD(Engine):
 
     def _advance(self, duration: Fraction) -> None:
         end = self._time + duration
-        most = _EVENTS_PER_CHECK // 8 if self._setup.pistons else _EVENTS_PER_CHECK
+        most = _EVENTS_PER_CHECK // 8 if self._setup.moving_faces else _EVENTS_PER_CHECK
         try:
             while not self._run_batch(float(end), most):
                 self._time = min(max(self._time, Fraction(self._last_event)), end)
-                if self._setup.pistons and self._last_check is None:
+                if self._setup.moving_faces and self._last_check is None:
                     self._require_room(end)
                 self._pause()
         except BaseException:
@@ -242,7 +268,7 @@ class EDMD(Engine):
         round_off = taken * 2.0**-52 * self._sides.max()
         if taken < LOG_LENGTH or elapsed * np.abs(self._velocities[0]).max() > round_off:
             return
-        if elapsed * np.abs(self._velocities).max() <= round_off:
+        if elapsed * np.fmax.reduce(np.abs(self._velocities), axis=None) <= round_off:
             plans = self._gas.plans
             busy = plans["label"][plans["deflected"] > self._counters["events"] - 1000]
             raise JammedError(self._last_event, busy[:8].tolist())
@@ -273,11 +299,17 @@ class EDMD(Engine):
             gravity = np.array(self._setup.gravity or 0.0)
             self._origins[:] += 0.5 * gravity * by * by
             self._velocities[:] += gravity * by
-            carry_faces(self._boundaries.high_faces, by)
+            for faces in (self._boundaries.low_faces, self._boundaries.high_faces):
+                carry_faces(faces, by)
             self._boundaries.high_faces["struck"] = 0
             self._sides = self._boundaries.high_faces["position"].copy()
-        laps = wrap(self._origins, self._sides, self._periodic)
-        self._tallies.crossings[self._gas.plans["label"]] += laps
+        if self._boundaries is not None and self._setup.shear_rate:
+            wrap_sheared(
+                self._origins, self._velocities, self._sides, self._boundaries.high_faces[1]
+            )
+        else:
+            laps = wrap(self._origins, self._sides, self._periodic)
+            self._tallies.crossings[self._gas.plans["label"]] += laps
         epoch = Fraction(counters["epoch"]) + Fraction(counters["epoch_remainder"]) + Fraction(by)
         counters["epoch"] = float(epoch)
         counters["epoch_remainder"] = float(epoch - Fraction(float(epoch)))
@@ -287,10 +319,17 @@ class EDMD(Engine):
     def _rebuild(self) -> None:
         """Choose cells, put the particles in spatial order, and have every event predicted."""
         gas, may_list = self._gas, self._may_list and self._setup.bare
-        layout = choose_layout(self._origins, gas.radius, self._sides, self._periodic, may_list)
-        sort_by_cell(gas, layout, self._sides)
+        places, sides, widening = self._origins, self._sides.copy(), 1.0
+        if self._boundaries is not None and self._setup.shear_rate:
+            places, widening = upright(places, sides, self._boundaries.high_faces[1])
+            sides[0] /= widening
+        inside = places[~np.isnan(places[:, 0])] if self._setup.reservoirs else places
+        inside = inside if len(inside) else sides[None] / 2
+        layout = choose_layout(inside, gas.radius, sides, self._periodic, may_list)
+        layout.slack[0] *= widening
+        sort_by_cell(gas, layout, places, sides)
         gas.plans["partner"] = UNPLANNED
-        gas.plans["deflected"] = self._counters["events"] = 0
+        gas.plans["deflected"] = self._counters["events"] = self._counters["unplanned"] = 0
         self._last_check = None
         self._arrange(layout, self._origins[: None if layout.skin else 0])
 
@@ -319,6 +358,7 @@ class EDMD(Engine):
         }
 
     def _restore(self, snapshot: Snapshot) -> None:
+        super()._restore(snapshot)
         count, dimensions = self._shape
         self._sides, self._periodic = snapshot["box"], snapshot["periodic"]
         self._gas, self._tallies = restored(snapshot, count, dimensions)

@@ -13,10 +13,11 @@ from simcore.engines.edmd.prediction import plan_event, predict
 from simcore.engines.edmd.prefetching import agenda_place, prefetch_upcoming
 from simcore.engines.edmd.records import motion_of, path_of, set_path
 from simcore.engines.edmd.system import System
-from simcore.engines.kernels.boundaries import Boundaries, carry_faces
+from simcore.engines.kernels.boundaries import Boundaries, carry
 from simcore.engines.kernels.calendar import NOBODY, close_window, pop
 from simcore.engines.kernels.instructions import pick, signed
 from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.thermostat import Bath, take_round
 from simcore.engines.kernels.vectors import plus
 
 ARRIVED, PAUSED, CELL_FULL, OUTGROWN = range(4)
@@ -34,7 +35,7 @@ def run(system: System, end: float, last_event: int) -> int:
         if counters.events < len(gas.plans):  # a new grid: each particle awaits its prediction
             i, time = counters.events, 0.0
         else:
-            i, time = pop(calendar, (end - counters.epoch) - counters.epoch_remainder)
+            i, time = _next_event(system, boundaries, end)
         if i == NOBODY:
             return ARRIVED
         counters.now = time
@@ -70,6 +71,36 @@ def run(system: System, end: float, last_event: int) -> int:
         if counters.logged == len(system.tallies.log) and counters.logged > 0:
             break
     return PAUSED
+
+
+@inline
+def _next_event(system: System, boundaries: Boundaries | None, end: float) -> tuple[int, float]:
+    """The next particle with an event up to `end`, and its time, after any thermostat's round."""
+    counters = system.tallies.counters[0]
+    if boundaries is None:
+        return pop(system.calendar, (end - counters.epoch) - counters.epoch_remainder)
+    if not counters.unplanned:
+        due = boundaries.thermostat[0].due
+        until = (min(end, due) - counters.epoch) - counters.epoch_remainder
+        i, time = pop(system.calendar, until)
+        if i != NOBODY or due > end:
+            return i, time
+        counters.now = max(until, counters.now)
+        _take_round(system, boundaries)
+    counters.unplanned -= 1
+    system.gas.plans[counters.unplanned].partner = kinds.UNPLANNED
+    return counters.unplanned, 0.0
+
+
+@kernel
+def _take_round(system: System, boundaries: Boundaries) -> None:
+    gas, dimensions = system.gas, len(system.box.periods)
+    _start_epoch(system, boundaries, system.growth)
+    rate = boundaries.high_faces[1].slide_speed * system.box.inverse_periods[1]
+    own = gas.plans["label"], gas.paths[:, 1], rate, boundaries.walled
+    bath = Bath(gas.paths[:, dimensions : 2 * dimensions], gas.mass, gas.mass[0], *own)
+    take_round(boundaries.thermostat, bath, boundaries.thermostat[0].due, 0.0)
+    system.tallies.counters[0].unplanned = len(gas.plans)
 
 
 @inline
@@ -112,6 +143,16 @@ def _change_cell(system: System, i: int, axis: int, step: int) -> None:
         plan.cell[axis] -= step * count
         gas.paths[i, axis] -= step * box.sides[axis]
         tallies.crossings[plan.label, axis] += step
+        _slide(system, system.boundaries, i, step * (axis == 1))
+
+
+@inline
+def _slide(system: System, boundaries: Boundaries | None, i: int, laps: int) -> None:
+    """Under shear, replace the path of `i` by that of its image so many `laps` lower."""
+    if boundaries is not None and laps and boundaries.high_faces[1].slide_speed:
+        face, path = boundaries.high_faces[1], system.gas.paths[i]
+        path[0] -= laps * face.slide
+        path[len(system.box.periods)] -= laps * face.slide_speed
 
 
 @inline
@@ -132,7 +173,7 @@ def _start_epoch(system: System, boundaries: Boundaries | None, growth: float | 
         set_path(gas, box, i, place, velocity)
         calendar.due[i] -= now
     if boundaries is not None:
-        carry_faces(boundaries.high_faces, now)
+        carry(boundaries, now)
     close_window(calendar)
     if growth is not None:
         counters.size += growth * now

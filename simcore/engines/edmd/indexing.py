@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from simcore.engines.edmd.cells import fill, new_lists
 from simcore.engines.edmd.layout import Layout, new_grid, numbering, reaches
 from simcore.engines.edmd.neighbours import Neighbours, fill_lists
-from simcore.engines.edmd.records import CentralBox, HardGas
+from simcore.engines.edmd.records import GONE, CentralBox, HardGas
 from simcore.engines.kernels.lanes import WIDTH
 from simcore.model.state import Floats
 
@@ -35,12 +35,12 @@ class SpatialIndex:
                 self.most_neighbours += WIDTH
 
 
-def sort_by_cell(gas: HardGas, layout: Layout, sides: Floats) -> None:
-    """Give each particle the cell of its origin and its reach, and put them in the cells' order."""
+def sort_by_cell(gas: HardGas, layout: Layout, places: Floats, sides: Floats) -> None:
+    """Give each particle the cell of its place and its reach, and put them in the cells' order."""
     widths, place = sides / layout.counts, np.zeros(len(gas.plans), np.int64)
     numbers, _ = numbering(layout.counts)
     for axis, count in enumerate(layout.counts):
-        cells = np.clip(gas.paths[:, axis] / widths[axis], 0, count - 1).astype(np.int32)
+        cells = np.fmin(np.fmax(places[:, axis] / widths[axis], 0), count - 1).astype(np.int32)
         gas.plans["cell"][:, axis] = cells
         place += numbers[axis][cells]
     order = np.argsort(place, kind="stable")
@@ -48,6 +48,7 @@ def sort_by_cell(gas: HardGas, layout: Layout, sides: Floats) -> None:
         if len(values) > 1:
             values[:] = values[order]
     gas.plans["reach"] = reaches(gas.radius, widths[np.array(layout.folded) > 1], layout.reach)
+    gas.plans["reach"][np.isnan(gas.paths[:, 0])] = GONE
 
 
 def wrap(positions: Floats, sides: Floats, periodic: NDArray[np.bool_]) -> NDArray[np.int32]:

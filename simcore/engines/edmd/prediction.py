@@ -8,9 +8,10 @@ import numpy as np
 from simcore.engines.edmd import cells
 from simcore.engines.edmd.boundaries import cell_faces, or_surface
 from simcore.engines.edmd.cells import Lists, cell_at, extent, span_of
-from simcore.engines.edmd.kinds import STRAYS
+from simcore.engines.edmd.kinds import STRAYS, UNPLANNED
 from simcore.engines.edmd.neighbours import Neighbours, time_to_stray
-from simcore.engines.edmd.records import CentralBox, HardGas, path_of, separation, value_of
+from simcore.engines.edmd.records import GONE, CentralBox, HardGas, path_of, separation, value_of
+from simcore.engines.edmd.shear import nearest_sheared
 from simcore.engines.edmd.system import System
 from simcore.engines.kernels.boundaries import Boundaries
 from simcore.engines.kernels.calendar import Calendar, schedule
@@ -35,6 +36,8 @@ def predict(
     """
     gas, box, now = system.gas, system.box, system.tallies.counters[0].now
     if boundaries is not None:
+        if gas.plans[np.uint32(i)].reach == GONE:
+            return np.inf, float(UNPLANNED)
         events = _search_cells(system, i, cell_faces(gas, box, system.grid, boundaries, now, i))
         return _earliest(or_surface(gas, box, boundaries, now, i, events))
     if neighbours is not None:
@@ -129,6 +132,9 @@ def _collisions(system: System, lists: Lists, i: int, start: int, shift: Vector)
     for axis in range(len(box.periods)):
         v = velocities[axis] - velocity[axis]
         r = separation(box, axis, origins[axis] - origin[axis], v, counters.now) + shift[axis]
+        if axis == 0:
+            across = origins[1] - origin[1] + (velocities[1] - velocity[1]) * counters.now
+            r, v = nearest_sheared(system.boundaries, box, (r, v), across, counters.now)
         rr, rv, vv = rr + r * r, rv + r * v, vv + v * v
     delays = time_to_contact(rr, rv, vv, contact, counters, system.growth)
     return delays, as_lanes(lists.entries, start)

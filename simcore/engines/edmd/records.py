@@ -18,12 +18,13 @@ from simcore.engines.kernels.lanes import plus_exact_product
 from simcore.engines.kernels.vectors import Vector, flown, plus
 from simcore.model.state import Floats
 
+GONE = -1  # a particle that has left through a vacuum is in no cell, and has a path of NaN
 PLAN = np.dtype(
     [
         ("partner", "i4"),  # the code of the next event: see `kinds`
         ("planned", "i4"),  # the event count when that was predicted
         ("deflected", "i4"),  # the event count when the velocity last changed
-        ("reach", "i4"),  # how many cells a large particle covers on each side of its own
+        ("reach", "i4"),  # how many cells a large particle covers on each side of its own; or GONE
         ("cell", "i4", (3,)),
         ("label", "i4"),  # the particle's row in the user's state
     ],
@@ -40,6 +41,7 @@ COUNTERS = np.dtype(
         ("collisions", "i8"),
         ("events", "i8"),  # since the grid was built
         ("logged", "i8"),
+        ("unplanned", "i8"),  # particles that await a prediction, after a round of the thermostat
     ],
     align=True,
 )

@@ -1,6 +1,6 @@
 """What a config needs to know of `EDMD`."""
 
-from simcore.engines.spec import EVENT_DRIVEN, NoOptions, Spec
+from simcore.engines.spec import COLLAPSE_GUARD, EVENT_DRIVEN, NoOptions, Spec
 from simcore.model.features import Feature
 
 
@@ -9,6 +9,7 @@ class _Spec(Spec[NoOptions]):
     label = "doubles"
     options = NoOptions
     features = EVENT_DRIVEN | {Feature.FLUXES}
+    revisions = (COLLAPSE_GUARD,)
 
     def bytes_per_particle(self, options: NoOptions) -> float:
         return 600

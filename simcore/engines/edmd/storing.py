@@ -61,6 +61,7 @@ def stored(gas: HardGas, tallies: EventTallies) -> Snapshot:
         **{name: gas.plans[field] for name, field in _STORED_PLANS.items()},
         **{name: tallies.counters[0][field].item() for name, field in _STORED_COUNTERS.items()},
         **{name: getattr(tallies, name) for name in _STORED_TALLIES},
+        "unplanned": int(tallies.counters[0]["unplanned"]),
         "recording": bool(len(tallies.log)),
     }
 
@@ -76,4 +77,5 @@ def restored(snapshot: Snapshot, count: int, dimensions: int) -> tuple[HardGas, 
         gas.plans[field] = snapshot[name]
     for name, field in _STORED_COUNTERS.items():
         tallies.counters[0][field] = snapshot[name]
+    tallies.counters[0]["unplanned"] = snapshot.get("unplanned", 0)
     return gas, tallies

@@ -7,12 +7,15 @@ import numpy as np
 from simcore.engines.dsmc import resolution
 from simcore.engines.dsmc.adapting import adapted_cells, summarise_state
 from simcore.engines.dsmc.cells import CellChoice
+from simcore.engines.dsmc.cut_cells import CutCells
 from simcore.engines.dsmc.density import MAPS, TRIAL, EnskogData
 from simcore.engines.dsmc.engine import DSMC
-from simcore.engines.dsmc.layout import GROUP
+from simcore.engines.dsmc.layout import ENERGY, GROUP
 from simcore.engines.dsmc.options import PythonOptions
 from simcore.engines.dsmc.sampling import SEPARATION_SUM
 from simcore.engines.enskog import spec
+from simcore.engines.kernels import boundaries
+from simcore.engines.kernels.faces import FACE
 from simcore.engines.kernels.fluxes import FLUXES
 from simcore.engines.kernels.moments import VIRIAL
 from simcore.model.geometry import CLOSE_PACKING, ball_volume
@@ -45,14 +48,16 @@ class Enskog(DSMC):
     def _start(self, state: State, options: PythonOptions) -> None:
         """Choose the cells first, since they decide how near a wall the centres can get."""
         spec.require_plain(dict(options))
-        gas = summarise_state(state, options.weight, self._setup.periodic, False)
+        peculiar = state.with_shear(-self._setup.shear_rate)
+        gas = summarise_state(peculiar, options.weight, self._setup.periodic, False)
         spec.require_fluid(gas := gas._replace(packing=state.packing_fraction * gas.weight))
+        spec.require_room(gas, self._setup)
         gas = gas._replace(cell_axes=resolution.axis_numbers(options.cell_axes, state.dimensions))
         if options.adapt_cells and options.cell_size is None:
             choice = CellChoice(
                 gas, self._setup, scheme=options.scheme, time_step=options.time_step
             )
-            self._adapted = adapted_cells(state, choice)
+            self._adapted = adapted_cells(peculiar, choice)
         width = self._adapted.size if self._adapted else options.cell_size
         self._margin = gas.radius * ~state.periodic * spec.resolves_layers(gas, width)
         self._volume, self._sides = state.volume, state.box
@@ -71,12 +76,16 @@ class Enskog(DSMC):
             raise ValueError(f"the particle in {row} overlaps a wall, in cells that resolve that")
         return state.replace(positions=np.clip(positions, 0, sides), box=sides)
 
-    def _enskog_data(self) -> EnskogData:
+    def _enskog_data(self, cuts: CutCells | None) -> EnskogData:
         run = self._run
         box, diameter, dimensions = run.box, 2 * run.gas.radius, run.gas.dimensions
-        widths, mirrors = box.sides / box.cells, not self._margin.any()
+        setup, faces = self._setup, self._boundaries
+        moves = faces is not None and bool(setup.moving_faces or setup.shear_rate)
+        first = np.array(self._start_scales.box) if moves else box.sides
+        widths, mirrors = first / box.cells, not self._margin.any()
+        squeeze = np.minimum(np.array(setup.narrowest(self._sides.tolist())) / self._sides, 1.0)
         alone = (box.cells == 1) & (box.periodic | mirrors)  # all that is around it is itself
-        reach = np.where(alone, 0, np.ceil(diameter / widths)).astype(np.int64)
+        reach = np.where(alone, 0, np.ceil(diameter / (widths * squeeze))).astype(np.int64)
         half = diameter * math.sqrt(3 / (dimensions + 2)) / widths[:, None]
         cells_apart = np.arange(reach.max() + 1)
         smoothing = _overlap(cells_apart + half) - _overlap(cells_apart - half)
@@ -92,6 +101,7 @@ class Enskog(DSMC):
             self._transfers = np.zeros((len(layers) - 1, FLUXES))
         return EnskogData(
             time_step=run.numerics.time_step,
+            radius=run.gas.radius,
             mirrors=mirrors,
             contact=np.array([rough_contact_value(it, dimensions) for it in packings.tolist()]),
             steps_per_particle=float(each / packings[1]),
@@ -103,14 +113,23 @@ class Enskog(DSMC):
             trials=np.zeros((len(layers) - 1, GROUP), TRIAL),
             tallies=run.tallies,
             transfers=self._transfers,
+            volume_ratio=cuts.volume_ratio if cuts and moves else np.zeros(0),
+            low_faces=faces.low_faces if faces and moves else np.zeros(0, FACE),
+            high_faces=faces.high_faces if faces and moves else np.zeros(0, FACE),
+            virial_tensor=self._pair_law.virial_tensor if setup.shear_rate else np.zeros((0, 3)),
         )
+
+    @property
+    def _hidden_sides(self) -> Floats:
+        return 2 * self._margin
 
     def _state(self) -> State:
         inner = super()._state()
         if not self._margin.any():
             return inner
         motion = inner.positions + self._margin, inner.velocities
-        return State.unchecked(*motion, inner.radius, self._sides, inner.mass, inner.periodic)
+        sides = inner.box + self._hidden_sides if self._setup.moving_faces else self._sides
+        return State.unchecked(*motion, inner.radius, sides, inner.mass, inner.periodic)
 
     def _given(self) -> Floats:
         """The surface tallies, with the impulses of collisions across planes of symmetry."""
@@ -118,6 +137,8 @@ class Enskog(DSMC):
         dimensions = len(pushed)
         if self._boundaries is not None:
             given[: 2 * dimensions, :dimensions] += self.weight * np.vstack(pushed)[:, :dimensions]
+            work = self.weight * pushed[..., ENERGY].reshape(-1, 1)
+            given[: 2 * dimensions, [boundaries.ENERGY, boundaries.WORK]] += work
         return given
 
     def take_sums(self) -> dict[str, Floats]:

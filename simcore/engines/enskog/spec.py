@@ -1,11 +1,13 @@
 """The config's view of `Enskog`: its features, its limits and its defaults."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from simcore.engines.dsmc import resolution, spec
 from simcore.engines.dsmc.cells import CellChoice
 from simcore.engines.dsmc.spec import Options
+from simcore.engines.spec import DRIVING
 from simcore.errors import InputError
 from simcore.model.features import Feature
 from simcore.model.setup import Setup
@@ -47,6 +49,16 @@ def require_fluid(gas: resolution.GasSummary) -> None:
         raise InputError("box", "a side between walls is no longer than the diameter")
 
 
+def require_room(gas: resolution.GasSummary, setup: Setup) -> None:
+    packing = gas.packing * math.prod(gas.box) / math.prod(setup.narrowest(gas.box))
+    if setup.moving_faces and packing > (limit := FLUID_LIMIT[len(gas.box)]):
+        raise InputError(
+            "walls",
+            f"they would press the gas to a packing fraction of {packing:.3g}, and enskog has no "
+            f"freezing past {limit:g}: shorten the stroke, or use edmd",
+        )
+
+
 def require_plain(options: Mapping[str, Any]) -> None:
     for key, plain in _LACKING.items():
         if options.get(key, plain) not in (plain, None):
@@ -69,6 +81,7 @@ class _Spec(spec.MonteCarloSpec):
         {
             *(Feature.SPHERES, Feature.PERIODIC, Feature.DIFFUSE_WALLS, Feature.ACCOMMODATION),
             *(Feature.GRAVITY, Feature.RESTITUTION, Feature.FLUXES, Feature.TEMPERATURE_PROFILE),
+            *DRIVING,
         }
     )
     sized = True
@@ -83,6 +96,7 @@ class _Spec(spec.MonteCarloSpec):
 
     def check(self, options: Options, scales: Scales, setup: Setup) -> None:
         require_plain(dict(options))
+        require_room(spec.summarise_scales(scales), setup)
         super().check(options, scales, setup)
 
     def for_flow(self, options: Options, scales: Scales, setup: Setup) -> dict[str, Any]:

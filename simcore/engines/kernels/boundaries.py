@@ -1,4 +1,4 @@
-"""Gravity, walls, pistons and obstacles as kernels see them. In a bare box they are given None.
+"""Gravity, faces, obstacles and the thermostat as kernels see them. A bare box has None.
 
 So a plain gas pays nothing for these, and all their combinations share one more compilation.
 """
@@ -10,22 +10,27 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simcore.engines.kernels.jit import inline, kernel
+from simcore.engines.kernels.faces import FACE, carry_faces
+from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.obstacles import Obstacles, list_obstacles, triple
+from simcore.engines.kernels.thermostat import new_thermostat
 from simcore.engines.kernels.vectors import Vector
 from simcore.model.faces import MIRROR
 from simcore.model.geometry import FACES
 from simcore.model.setup import Setup
 from simcore.model.state import Floats, State
+from simcore.theory import granular
 
 FIRST_OBSTACLE = len(FACES)  # among the surfaces, which start with the faces: 2 axis + side
 # The columns of `given`, after the momentum. MASS is that which has left the gas, less what came.
 ENERGY, HITS, GUARDED, MASS = range(3, 7)
-ANGULAR, COLUMNS = 7, 10  # an obstacle's angular momentum along x, y and z, about its centre
-# The guards against inelastic collapse. A collision is elastic if a partner had another within
-# the time that it takes to travel this share of a diameter. Nor does a floor slow a particle below
-# this share of the speed of a fall through the box.
+ANGULAR = 7  # an obstacle's angular momentum along x, y and z, about its centre
+WORK, COLUMNS = 10, 11  # the part of ENERGY that went into the face's motion along its axis
+# The guard against inelastic collapse watches collisions that follow one another within the time
+# to travel this share of a diameter. Nor does a floor slow a particle below this share of the speed
+# of a fall through the box.
 GUARD = 1e-3
+_LEAST_SPEED = 0.01  # of the initial speeds, at which such collisions part
 
 _PROPERTIES = ("temperature", "accommodation", "restitution", "vx", "vy", "vz", "open")
 _PARTIAL = ("energy_accommodation", "normal_accommodation", "tangential_accommodation", "internal")
@@ -34,13 +39,9 @@ _PARTIAL = ("energy_accommodation", "normal_accommodation", "tangential_accommod
 SURFACE = np.dtype(
     [
         *((name, "f8") for name in (*_PROPERTIES, *_PARTIAL, "partial", "sticks", "middle")),
+        *((name, "f8") for name in ("tangential_restitution", "friction")),
         *((name, "i8") for name in ("axis", "first_knot", "end_knot")),
     ]
-)
-# A high face is at position + velocity t + acceleration t^2 / 2. Only a piston has more than the
-# first, and only a free one has an inverse mass. An engine may note when that was last `struck`.
-HIGH_FACE = np.dtype(
-    [(name, "f8") for name in ("position", "velocity", "acceleration", "inverse_mass", "struck")]
 )
 
 
@@ -52,6 +53,9 @@ class StartScales(NamedTuple):
     weight: float
     contact_time: float
     fall_speed: float
+    least_speed: float = math.inf  # see `laws.hard` for this and the next
+    lifts: bool = False
+    transit: float = 0.0  # the time in which a typical particle flies, or falls, a diameter
 
 
 class Boundaries(NamedTuple):
@@ -61,44 +65,68 @@ class Boundaries(NamedTuple):
     fall_speed: float
     surfaces: NDArray[Any]
     obstacles: Obstacles
-    high_faces: NDArray[Any]  # by axis
-    given: Floats  # [block, surface, (momentum..., ENERGY, HITS, GUARDED, MASS, ANGULAR...)]
+    resting_speed: float  # the least parting speed, if the guard `lifts`; else 0
+    low_faces: NDArray[Any]  # by axis
+    high_faces: NDArray[Any]
+    thermostat: NDArray[Any]  # one record
+    given: Floats  # [block, surface, (momentum..., ENERGY, HITS, GUARDED, MASS, ANGULAR..., WORK)]
     profiles: Floats  # [knot, (place, temperature)]
 
     def changing(self) -> dict[str, NDArray[Any]]:
         """The arrays that a run writes to."""
-        return {"high_faces": self.high_faces, "given": self.given}
+        return {
+            key: getattr(self, key) for key in ("low_faces", "high_faces", "thermostat", "given")
+        }
 
     def restored(self, stored: Mapping[str, Any]) -> "Boundaries":
-        """These boundaries with a checkpoint's `changing` arrays. Sums that it lacks start at 0."""
+        """These boundaries, filled from a checkpoint's `changing` arrays as far as it has them."""
+        for key in self.changing().keys() & stored.keys() - {"given"}:
+            for name in stored[key].dtype.names:
+                getattr(self, key)[name] = stored[key][name]
         lacking = COLUMNS - stored["given"].shape[2]
-        given = np.pad(stored["given"], ((0, 0), (0, 0), (0, lacking)))
-        return self._replace(**{key: stored[key] for key in self.changing()})._replace(given=given)
+        return self._replace(given=np.pad(stored["given"], ((0, 0), (0, 0), (0, lacking))))
 
     def copy(self) -> "Boundaries":
-        return self._replace(high_faces=self.high_faces.copy(), given=self.given.copy())
+        return self._replace(**{key: array.copy() for key, array in self.changing().items()})  # type: ignore[arg-type]
+
+    def face(self, name: str) -> Any:
+        axis, side = FACES[name]
+        return (self.low_faces, self.high_faces)[side][axis]
 
 
 def start_scales_of(
     setup: Setup, state: State, excludes_volume: bool, weight: float
 ) -> StartScales:
-    pistons, diameter = setup.pistons.values(), 2 * float(state.radius.min())
+    faces, diameter = setup.walls.values(), 2 * float(state.radius.min())
     pulls = [math.hypot(*setup.gravity or ())]
-    pulls += [abs(piston.force) / piston.mass for piston in pistons if piston.mass]
-    hottest = max(setup.temperatures, default=0.0)
+    pulls += [abs(piston.force) / piston.mass for piston in setup.pistons.values() if piston.mass]
+    pulls += [abs(face.oscillation[0]) * face.oscillation[1] ** 2 for face in faces]
+    held = setup.thermostat.temperature if setup.thermostat else None
+    hottest, mass = max([held or 0.0, *setup.temperatures]), state.mass.mean()
     stopped = setup.obstacles or setup.temperatures  # which turn a drift into heat
     energy = (state if stopped else state.without_drift()).kinetic_energy
+    heating = (setup.thermostat and setup.thermostat.heating) or 0.0
     speed = max(
-        math.sqrt(max(2 * energy / max(state.degrees_of_freedom, 1), hottest) / state.mass.mean()),
+        math.sqrt(max(2 * energy / max(state.degrees_of_freedom, 1), hottest) / mass),
         math.sqrt(max(pulls) * diameter),
-        *(abs(piston.speed) for piston in pistons),
+        abs(setup.shear_rate) * diameter,
+        (heating * diameter / mass) ** (1 / 3),
+        *(face.top_speed for face in faces),
     )
+    pull = granular.pressing_acceleration(setup, weight * float(state.mass.sum()))
+    lifts, size = bool(setup.inelastic and pull), diameter
+    if not excludes_volume:
+        size = granular.point_diameter(state.box.tolist())
+    pace = math.sqrt(pull * size) if lifts else float(speed)
     return StartScales(
         box=tuple(state.box.tolist()),
         radius=float(state.radius.max()) * excludes_volume,
         weight=weight,
         contact_time=GUARD * diameter / speed if speed else 0.0,
         fall_speed=math.sqrt(max(pulls) * state.box.max()),
+        least_speed=(granular.RESTING if lifts else _LEAST_SPEED) * pace,
+        lifts=lifts,
+        transit=size / pace if pace else 0.0,
     )
 
 
@@ -119,10 +147,28 @@ def new_boundaries(setup: Setup, start_scales: StartScales, blocks: int = 1) -> 
             profile = sum(bounds[axis]) / 2, axis, len(knots), len(knots) + len(wall.profile)
             knots += wall.profile
         sliding = triple(wall.velocity or (0, 0))
-        surfaces[number] = (*laws, *sliding, False, *partial, *flags, *profile)
+        surfaces[number] = (
+            *laws,
+            *sliding,
+            False,
+            *partial,
+            *flags,
+            profile[0],
+            *wall.roughness,
+            *profile[1:],
+        )
     surfaces["open"][:FIRST_OBSTACLE] = [face.is_open for face in faces]
-    high_faces = np.zeros(len(periodic), HIGH_FACE)
-    high_faces["position"] = start_scales.box
+    low_faces, high_faces = np.zeros((2, len(periodic)), FACE)
+    high_faces["position"], spanned = start_scales.box, list(start_scales.box)
+    for name, face in setup.moving_faces.items():
+        axis, side = FACES[name]
+        record = (low_faces, high_faces)[side][axis]
+        record["amplitude"], record["frequency"] = face.oscillation
+        record["centre"] = record["position"] + record["amplitude"]
+        # A face may move out past the ends of obstacles.
+        spanned[axis] = max(
+            [spanned[axis], *(it.bounds[axis][1] for it in shapes if axis < it.axes)]
+        )
     for axis, piston in setup.pistons.items():
         high_faces["velocity"][axis] = piston.speed
         if piston.mass:
@@ -135,22 +181,18 @@ def new_boundaries(setup: Setup, start_scales: StartScales, blocks: int = 1) -> 
         gravity=gravity,
         fall_speed=start_scales.fall_speed,
         surfaces=surfaces,
-        obstacles=list_obstacles(shapes, tuple(start_scales.box), periodic, start_scales.radius),
+        obstacles=list_obstacles(shapes, tuple(spanned), periodic, start_scales.radius),
+        resting_speed=start_scales.least_speed if start_scales.lifts else 0.0,
+        low_faces=low_faces,
         high_faces=high_faces,
+        thermostat=new_thermostat(None, 0, 0.0, 0.0),
         given=np.zeros((blocks, len(surfaces), COLUMNS)),
         profiles=np.array(knots, float).reshape(-1, 2),
     )
 
 
 @inline
-def face_at(face: Any, time: float) -> tuple[float, float]:
-    """The position and the velocity of a high face."""
-    position = face.position + (face.velocity + 0.5 * face.acceleration * time) * time
-    return position, face.velocity + face.acceleration * time
-
-
-@kernel
-def carry_faces(high_faces: NDArray[Any], time: float) -> None:
-    """Move the high faces to `time`, and count their time from there."""
-    for face in high_faces:
-        face.position, face.velocity = face_at(face, time)
+def carry(boundaries: Boundaries, time: float) -> None:
+    """Move all faces to `time`, and count their time from there."""
+    carry_faces(boundaries.low_faces, time)
+    carry_faces(boundaries.high_faces, time)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from simcore.engines.kernels.contact import time_to_part
 from simcore.engines.kernels.jit import inline
-from simcore.engines.kernels.vectors import Vector, dot, flown, plus
+from simcore.engines.kernels.vectors import Vector, cross, dot, flown, plus
 from simcore.model.bodies import Shape
 from simcore.model.bodies.primitives import Primitives, cells_near, point_radius, primitives_of
 from simcore.model.bodies.shape import point_count
@@ -144,8 +144,7 @@ def moment_of(obstacles: Obstacles, number: int, place: Vector, impulse: Vector)
     """The moment of an `impulse` at `place`, about the nearest image of an obstacle's centre."""
     centre = obstacles.centres[number]
     arm = plus(place, (centre[0], centre[1], centre[2]), -1.0)
-    (x, y, z), (u, v, w) = plus(arm, whole_periods(obstacles, arm, 0.5), -1.0), impulse
-    return y * w - z * v, z * u - x * w, x * v - y * u
+    return cross(plus(arm, whole_periods(obstacles, arm, 0.5), -1.0), impulse)
 
 
 @inline

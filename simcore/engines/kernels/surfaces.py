@@ -1,7 +1,7 @@
 """Predict when a particle meets a wall, a piston or an obstacle, and reflect or re-emit it.
 
 A target is a face of the box, 2 axis + side, or FIRST_OBSTACLE plus the number of a part. `now` is
-the time on the clock of the high faces.
+the time on the clock of the faces.
 """
 
 import math
@@ -17,10 +17,10 @@ from simcore.engines.kernels.boundaries import (
     GUARD,
     GUARDED,
     HITS,
+    WORK,
     Boundaries,
-    face_at,
 )
-from simcore.engines.kernels.contact import time_to_plane
+from simcore.engines.kernels.faces import face_at, time_to_face
 from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.obstacles import NO_PART, moment_of, next_part, normal_of
 from simcore.engines.kernels.random import uniform
@@ -46,7 +46,7 @@ class SurfaceHit(NamedTuple):
     velocity: Vector
     mass: float
     now: float
-    guarded: bool  # the hit must be elastic, against inelastic collapse
+    least: float  # the least speed at which it leaves an inelastic surface, against collapse
 
 
 @inline
@@ -57,13 +57,11 @@ def next_target(
     target = NO_TARGET
     for axis in range(3):
         if boundaries.walled[axis]:
-            x, v, g = place[axis], velocity[axis], boundaries.gravity[axis]
-            wait = _time_to_face(x - radius, -v, -g, limit)
+            path = place[axis], velocity[axis], boundaries.gravity[axis]
+            wait = time_to_face(boundaries.low_faces[axis], -1.0, path, radius, now, limit)
             if wait < limit:
                 limit, target = wait, 2 * axis
-            face = boundaries.high_faces[axis]
-            side, speed = face_at(face, now)
-            wait = _time_to_face(side - radius - x, v - speed, g - face.acceleration, limit)
+            wait = time_to_face(boundaries.high_faces[axis], 1.0, path, radius, now, limit)
             if wait < limit:
                 limit, target = wait, 2 * axis + 1
     if len(boundaries.obstacles.parts):
@@ -76,10 +74,8 @@ def next_target(
 
 
 @inline
-def _time_to_face(gap: float, speed: float, pull: float, limit: float) -> float:
-    if gap > (abs(speed) + 0.5 * abs(pull) * limit) * limit:
-        return np.inf
-    return time_to_plane(gap, speed, pull)
+def face_of(boundaries: Boundaries, target: int) -> Any:
+    return (boundaries.high_faces if target & 1 else boundaries.low_faces)[target >> 1]
 
 
 @inline
@@ -90,19 +86,23 @@ def is_free_piston(boundaries: Boundaries, target: int) -> bool:
 
 
 @inline
-def strike(boundaries: Boundaries, hit: SurfaceHit, stream: NDArray[np.uint64]) -> Vector:
-    """The velocity with which a particle leaves a surface, whose sums are brought up to date."""
-    front = facing(boundaries, hit.target, hit.place, hit.now)
-    diffuse = accommodates(boundaries.surfaces[front[0]], stream)
-    return leave(boundaries, hit, front, diffuse, stream, boundaries.given[0])
+def accommodates(boundaries: Boundaries, number: int, stream: NDArray[np.uint64]) -> bool:
+    """Whether this hit on the surface `number` is a diffuse one."""
+    surface = boundaries.surfaces[number]
+    if surface.temperature == 0.0:
+        return False
+    if number < FIRST_OBSTACLE and face_of(boundaries, number).insulated:
+        return False
+    return bool(surface.accommodation == 1.0 or uniform(stream) < surface.accommodation)
 
 
 @inline
-def accommodates(surface: Any, stream: NDArray[np.uint64]) -> bool:
-    """Whether this hit is a diffuse one."""
-    if surface.temperature == 0.0:
-        return False
-    return bool(surface.accommodation == 1.0 or uniform(stream) < surface.accommodation)
+def temperature_met(boundaries: Boundaries, number: int, hit: SurfaceHit) -> float:
+    """The temperature of the surface `number`, at the place and the time of a diffuse hit."""
+    if number < FIRST_OBSTACLE and face_of(boundaries, number).temperature:
+        face = face_of(boundaries, number)
+        return float(face.temperature + face.warming * hit.now)
+    return temperature_at(boundaries, boundaries.surfaces[number], hit.place)
 
 
 @inline
@@ -115,11 +115,11 @@ def leave(
     given: Floats,
 ) -> Vector:
     """The velocity after a hit, for a caller that has called `facing` and `accommodates`."""
-    (target, place, velocity, mass, now, guarded), (number, outward, speed, pull) = hit, front
+    (target, _, velocity, mass, now, least), (number, outward, speed, pull) = hit, front
     surface = boundaries.surfaces[number]
     if diffuse:
-        sliding = surface.vx, surface.vy, surface.vz
-        spread = math.sqrt(temperature_at(boundaries, surface, place) / mass)
+        sliding = plus((surface.vx, surface.vy, surface.vz), outward, speed)
+        spread = math.sqrt(temperature_met(boundaries, number, hit) / mass)
         emitted = diffuse_velocity(boundaries.dimensions, outward, stream)
         if surface.partial:
             arriving = plus((0.0, 0.0, 0.0), plus(velocity, sliding, -1.0), 1.0 / spread)
@@ -132,8 +132,8 @@ def leave(
     else:
         closing = speed - dot(velocity, outward)
         natural = surface.restitution * abs(closing)
-        parting = abs(closing) if guarded else natural
-        if pull > 0.0:
+        parting = max(natural, least) if surface.restitution < 1.0 else natural
+        if pull > 0.0 and not (boundaries.resting_speed and surface.restitution < 1.0):
             parting = max(parting, min(abs(closing), GUARD * boundaries.fall_speed))
             if parting < _RESTING * boundaries.fall_speed:
                 parting = _HOP * boundaries.fall_speed
@@ -153,6 +153,7 @@ def leave(
     lost = plus(velocity, leaving, -1.0)
     given[number, ENERGY] += 0.5 * mass * dot(lost, plus(velocity, leaving, 1.0))
     given[number, HITS] += 1.0
+    given[number, WORK] += mass * speed * dot(lost, outward)
     give_moment(boundaries, number, hit.place, lost, mass, given[number])
     return leaving
 
@@ -180,7 +181,8 @@ def facing(
         return FIRST_OBSTACLE + part.obstacle, outward, 0.0, -dot(boundaries.gravity, outward)
     axis, sign = target >> 1, 1.0 - 2.0 * (target & 1)
     outward = sign * (axis == 0), sign * (axis == 1), sign * (axis == 2)
-    if target & 1 == 0:
-        return target, outward, 0.0, -boundaries.gravity[axis]
-    face = boundaries.high_faces[axis]
-    return target, outward, -face_at(face, now)[1], boundaries.gravity[axis] - face.acceleration
+    face = face_of(boundaries, target)
+    pull = sign * (face.acceleration - boundaries.gravity[axis])
+    if face.amplitude != 0.0:  # at its greatest
+        pull = abs(pull) + abs(face.amplitude) * face.frequency**2
+    return target, outward, sign * face_at(face, now)[1], pull

@@ -18,6 +18,11 @@ def plus(a: Vector, b: Vector, factor: float) -> Vector:
 
 
 @inline
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
 def flown(place: Vector, velocity: Vector, gravity: Vector, time: float) -> Vector:
     """Where a particle is after `time`."""
     return plus(place, plus(velocity, gravity, 0.5 * time), time)

@@ -25,7 +25,7 @@ def patched(setup: Setup) -> list[str]:
     """The faces with a temperature, and the obstacles that are no meshes and have no copies."""
     faces = [name for name, it in setup.walls.items() if it.surface.temperature]
     bodies = [it for it in setup.obstacles if it == original(it) and it not in setup.meshes]
-    return [*faces * (not setup.pistons), *bodies][:MOST_SURFACES]
+    return [*faces * (not setup.moving_faces), *bodies][:MOST_SURFACES]
 
 
 def geometry(setup: Setup, box: Sequence[float], periodic: Sequence[bool]) -> dict[str, Any]:

@@ -6,8 +6,10 @@ from pydantic import Field
 
 from simcore.errors import InputError, under_key
 from simcore.model.faces.face import Face
+from simcore.model.faces.oscillating import OscillatingWall, OscillationKeys
 from simcore.model.faces.piston import PistonKeys
 from simcore.model.faces.reservoir import ReservoirKeys
+from simcore.model.faces.scheduled import ScheduleKeys
 from simcore.model.faces.subsonic import HeldPressure, MassFlow
 from simcore.model.faces.wall import WallKeys
 from simcore.model.parts import PartKeys, StudyGas
@@ -28,6 +30,18 @@ class FaceKeys(WallKeys):
         None, description="With either: of the gas that flows in. By default the gas's own."
     )
     piston: PistonKeys | None = Field(None, description="In place of the wall, on a `_high` face.")
+    oscillation: OscillationKeys | None = Field(None, description="Vibrates the wall.")
+    schedule: ScheduleKeys | None = Field(
+        None, description="The wall's `position` or `temperature` in time."
+    )
+
+    @property
+    def moves(self) -> bool:
+        return bool(self.piston or self.oscillation or (self.schedule and self.schedule.position))
+
+    @property
+    def scheduled_temperatures(self) -> list[float]:
+        return self.schedule.temperatures() if self.schedule else []
 
     def shortest(self) -> Self:
         """The same face, without the keys that change nothing."""
@@ -69,7 +83,22 @@ class FaceKeys(WallKeys):
                     raise InputError(others[0], f"cannot go with a {kind}, which replaces the wall")
                 with under_key(kind):
                     return keys.build(gas)
-        return super().build(gas)
+        if self.schedule:
+            return self._scheduled(self.schedule, gas)
+        if self.oscillation:
+            return OscillatingWall(**dict(self.oscillation), surface=super().build(gas))
+        surface: Face = super().build(gas)
+        return surface
+
+    def _scheduled(self, schedule: ScheduleKeys, gas: StudyGas) -> Face:
+        if self.oscillation:
+            raise InputError("oscillation", "give this or a `schedule`, not both")
+        if schedule.temperature and self.temperature:
+            raise InputError("temperature", "the `schedule` gives it: leave one of the two out")
+        hottest = max(self.scheduled_temperatures, default=self.temperature)
+        surface = WallKeys.build(self.model_copy(update={"temperature": hottest}), gas)
+        with under_key("schedule"):
+            return schedule.build(surface, gas.boltzmann)
 
 
 _Face = FaceKeys | Literal["specular", "open", "vacuum"] | None

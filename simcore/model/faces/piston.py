@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from fractions import Fraction
 
 from pydantic import Field
 
 from simcore.errors import InputError
-from simcore.model.faces.face import Face
+from simcore.model.faces.face import Face, Stage
 from simcore.model.features import Feature
 from simcore.model.geometry import AXES, FACES
 from simcore.model.parts import PartKeys, StudyGas
@@ -47,10 +48,31 @@ class Piston(Face, tag="piston"):
     def features(self) -> set[Feature]:
         return {Feature.PISTON}
 
+    @property
+    def top_speed(self) -> float:
+        return abs(self.speed)
+
+    def travel(self, start: float) -> tuple[float, float]:
+        end = self.stop_at or start
+        return min(start, end), max(start, end)
+
+    def stage(self, start: float, clock: Fraction, direction: int) -> Stage | None:
+        if not self.driven:
+            return None
+        if self.stop_at and (self.next_switch(start, clock, direction) is None) == (direction > 0):
+            return Stage(0, self.stop_at, 0.0)
+        return Stage(0, start + self.speed * float(clock), direction * self.speed)
+
+    def next_switch(self, start: float, clock: Fraction, direction: int) -> Fraction | None:
+        if self.stop_at is None:
+            return None
+        stop = Fraction((self.stop_at - start) / self.speed)
+        return stop if (stop - clock) * direction > 0 else None
+
     def placed(self, name: str, dimensions: int) -> Face:
         axis, side = FACES[name]
         if side == 0:
-            raise InputError("", f"a piston belongs on {AXES[axis]}_high: the origin stays put")
+            raise InputError("", f"a piston belongs on {AXES[axis]}_high: give {name} a `schedule`")
         return self
 
     def require_within(self, name: str, side: float) -> None:

@@ -15,7 +15,7 @@ from simcore.model.values import Coordinates, NonNegative, Positive, Vector
 
 @dataclass(frozen=True)
 class Reservoir(Face, tag="reservoir"):
-    """An open face of the box, for DSMC. Particles leave through it, and the gas beyond flows in.
+    """An open face of the box. Particles leave through it and, on DSMC, the gas beyond flows in.
 
     That gas has a `number_density` of real particles, which is 0 for a vacuum, a `temperature` and
     a `velocity`. Its species have the `shares` given by name, or else those of the starting gas.
@@ -46,7 +46,7 @@ class Reservoir(Face, tag="reservoir"):
 
     @property
     def features(self) -> set[Feature]:
-        return {Feature.OPEN_FACES}
+        return {Feature.OPEN_FACES if self.number_density else Feature.VACUUM}
 
     def placed(self, name: str, dimensions: int) -> Face:
         return replace(self, velocity=velocity_of(name, self.velocity, dimensions))

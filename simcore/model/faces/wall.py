@@ -18,6 +18,7 @@ from simcore.model.faces.temperatures import (
 from simcore.model.features import Feature
 from simcore.model.geometry import AXES, FACES
 from simcore.model.parts import PartKeys, StudyGas
+from simcore.model.roughness import Roughness, TangentialRestitution
 from simcore.model.values import Coordinates, Keys, NonNegative, Number, Share, Vector, validated
 
 
@@ -43,6 +44,7 @@ class Wall(Face, tag="wall"):
     With a `temperature` it is diffuse: it re-emits particles with that, and with its own sliding
     `velocity`. It does so with the probability `accommodation`, and else mirrors them.
     Without a temperature it is specular, and gives back `restitution` times the normal speed.
+    `tangential_restitution` or `friction` makes it rough, as between particles, and it may slide.
     Engines take `walls={"y_low": Wall(...), "y_high": Wall(...)}`. Other walls are elastic mirrors.
 
     The `temperature` may be pairs (place, value), between which it is linear. The places are
@@ -62,6 +64,8 @@ class Wall(Face, tag="wall"):
     _: KW_ONLY
     accommodation: Share = 1.0
     restitution: Share = 1.0
+    tangential_restitution: TangentialRestitution | None = None
+    friction: NonNegative | None = None
     temperature_axis: _Axis = None
     energy_accommodation: Share = 1.0
     normal_accommodation: Share = 1.0
@@ -78,10 +82,13 @@ class Wall(Face, tag="wall"):
     def validate(self) -> None:
         if self.temperature is None and (self.accommodation != 1 or self.remembers):
             raise InputError("temperature", "an accommodation needs a temperature too")
-        if self.temperature is None and self.velocity is not None:
+        if self.temperature is None and self.velocity is not None and not self.is_rough:
             raise InputError(
-                "temperature", "a specular wall drags nothing along: give it a temperature too"
+                "temperature",
+                "a specular wall drags nothing along: give it a temperature, or `friction`",
             )
+        if self.temperature is not None and self.is_rough:
+            raise InputError("temperature", "a wall is either diffuse or rough, not both")
         if self.temperature is None and self.outgasses:
             raise InputError("temperature", "outgassing needs the temperature of the surface too")
         if self.temperature is not None and self.restitution != 1:
@@ -102,6 +109,14 @@ class Wall(Face, tag="wall"):
     @property
     def surface(self) -> "Wall":
         return self
+
+    @property
+    def roughness(self) -> Roughness:
+        return Roughness.of(self.tangential_restitution, self.friction)
+
+    @property
+    def is_rough(self) -> bool:
+        return bool(self.roughness.features)
 
     @property
     def profile(self) -> Profile:
@@ -162,7 +177,7 @@ class Wall(Face, tag="wall"):
             Feature.STICKING: self.sticks,
             Feature.OUTGASSING: self.outgasses,
         }
-        return {feature for feature, needed in needs.items() if needed}
+        return {feature for feature, needed in needs.items() if needed} | self.roughness.features
 
     def axis_on(self, bounds: Sequence[Sequence[float]]) -> int:
         """The axis of the `profile`, on a surface that has these `bounds`."""
@@ -200,8 +215,8 @@ class Wall(Face, tag="wall"):
         return _of_each("outgassing", self.outgassing, species, shares)
 
     def placed(self, name: str, dimensions: int) -> Face:
-        if self.temperature is None:
-            return self
+        if self.temperature is None and self.velocity is None:
+            return self if self.features else MIRROR
         velocity, axis = velocity_of(name, self.velocity, dimensions), FACES[name][0]
         if velocity[axis] != 0:
             raise InputError("", f"wall {name} can only slide: its {AXES[axis]} velocity must be 0")
@@ -233,6 +248,13 @@ def _of_each(
 MIRROR = Wall()
 
 
+def placed_surface(surface: Wall, name: str, dimensions: int) -> Wall:
+    """The `surface` of a face that moves or keeps a schedule, in its normal form."""
+    if surface.exchanges_particles:
+        raise InputError("", "a wall with an oscillation or a schedule cannot stick or outgas")
+    return surface.placed(name, dimensions).surface
+
+
 class SurfaceKeys(Keys):
     """The keys that walls and obstacles share."""
 
@@ -255,6 +277,10 @@ class SurfaceKeys(Keys):
     internal_accommodation: Share | None = Field(
         None, description="That of internal energy. By default that of the (normal) energy."
     )
+    tangential_restitution: TangentialRestitution | None = Field(
+        None, description="Makes a specular surface rough. By default -1, or 0 with `friction`."
+    )
+    friction: NonNegative | None = Field(None, description="Coulomb's coefficient.")
     sticking: _Sticking | None = Field(
         None, description="`dsmc`: the share of hits that stay, as on a pump. Also by species."
     )
@@ -289,7 +315,7 @@ class SurfaceKeys(Keys):
 class WallKeys(SurfaceKeys, PartKeys):
     """One wall."""
 
-    velocity: Vector | None = Field(None, description="How a diffuse wall slides.")
+    velocity: Vector | None = Field(None, description="How a diffuse or rough wall slides.")
     accommodation: NonNegative | None = Field(
         None, description="The share of hits on a diffuse wall that are diffuse. By default 1."
     )
@@ -300,9 +326,10 @@ class WallKeys(SurfaceKeys, PartKeys):
         ones = [key for key in ("accommodation", "restitution") if getattr(self, key) == 1]
         return super().written_defaults() + still + ones
 
-    def build(self, gas: StudyGas) -> Face:
-        if self.velocity is not None and self.temperature is None:
-            raise InputError("temperature", "is missing: only a diffuse wall drags")
+    def build(self, gas: StudyGas) -> Any:
+        rough = Roughness.of(self.tangential_restitution, self.friction).features
+        if self.velocity is not None and self.temperature is None and not rough:
+            raise InputError("temperature", "is missing: only a diffuse wall drags, or a rough one")
         return self.surface(
             gas.boltzmann,
             velocity=self.velocity.parts(gas.dimensions, "velocity") if self.velocity else None,

@@ -108,10 +108,7 @@ class Plates(SteadyPoint):
 
     def build_setup(self, scales: Scales, gas: StudyGas) -> Setup:
         walls = dict(zip(("y_low", "y_high"), self.plates(), strict=True))
-        rest = super().build_setup(scales, gas)
-        return Setup.of(
-            scales.periodic, walls, rest.gravity, rest.pair_law, rest.obstacles, scales.planar
-        )
+        return super().build_setup(scales, gas).with_walls(walls)
 
     @property
     def heat(self) -> float:

@@ -10,6 +10,7 @@ from simcore.config import fields
 from simcore.errors import InputError
 from simcore.model.faces.keys import FaceKeys
 from simcore.model.geometry import ball_volume
+from simcore.model.interactions import PairLawKeys
 from simcore.model.magnitudes import three_digits
 from simcore.model.values import Axes, Count, Positive, Region, Sides, Span, Vector
 from simcore.studies.flow import keys
@@ -19,7 +20,8 @@ _THIN = 0.01  # the packing fraction at the floor, for the default width
 _PILED = {2: 0.4, 3: 0.25}  # the packing fraction at which space is left for the particles
 _HEIGHTS = 12  # scale heights above that
 _REFUSED = dict.fromkeys(
-    ("walls", "restitution", "obstacles"), "a column is in equilibrium: use `kind: flow`"
+    ("walls", "obstacles", "shear_rate", "thermostat", *PairLawKeys.model_fields),
+    "a column is in equilibrium: use `kind: flow`",
 ) | {
     "file": "the column is made from its keys: use `kind: flow`",
     "refinement": "only a flow through an open face can be refined",

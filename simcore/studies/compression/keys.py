@@ -3,11 +3,13 @@
 from pydantic import Field
 
 from simcore.config import fields
+from simcore.config.setup import SetupKeys
 from simcore.errors import InputError
 from simcore.initial.plan import Velocities
 from simcore.initial.start import Start
 from simcore.model.faces import Piston
 from simcore.model.geometry import CLOSE_PACKING
+from simcore.model.interactions import PairLawKeys
 from simcore.model.magnitudes import three_digits
 from simcore.model.parts import StudyGas
 from simcore.model.setup import Setup
@@ -16,7 +18,7 @@ from simcore.studies.transient import keys
 from simcore.theory.scales import Scales
 
 _INSULATED = "the adiabat is that of an insulated elastic gas: use `kind: transient`"
-_REFUSED = dict.fromkeys(("walls", "gravity", "restitution", "obstacles"), _INSULATED)
+_REFUSED = dict.fromkeys((*SetupKeys.FORCING, *PairLawKeys.model_fields), _INSULATED)
 _REFUSED["duration"] = "it is that of the stroke, so set `piston_speed`"
 
 

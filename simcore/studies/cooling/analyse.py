@@ -17,6 +17,7 @@ SHOWN = [
     "cooling_rate_theory",
     "loss_per_collision",
     "loss_per_collision_theory",
+    "rotational_ratio",
     "critical_side",
     "departure_collisions",
 ]
@@ -32,7 +33,7 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     early = np.column_stack([np.log(ratio[:, end]), collisions[:, end]])
     scales, restitution = run.scales, run.point.restitution
     rate = loss = side = np.nan
-    if scales.equal:
+    if scales.equal and not (run.setup.rough or run.point.pair_restitution):
         rate = granular.cooling_rate(scales, restitution)
         loss = granular.loss_per_collision(restitution, scales.dimensions)
         side = granular.critical_side(scales, restitution)
@@ -52,10 +53,18 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         "loss_per_collision_theory": loss,
         "temperature_ratio_theory": haff[-1],
         "critical_side": side,
+        **(_rotation(history) if run.setup.rough else {}),
         "departure_collisions": collisions[:, departed[0]].mean() if len(departed) else np.nan,
         **results,
         "curves": curves,
     }
+
+
+def _rotation(history: transient.History) -> dict[str, Any]:
+    """The rotational temperature over that of translation, in the last quarter of the frames."""
+    ratios = history["gas_rotational_temperature"] / history["gas_temperature"]
+    late = ratios[:, -max(ratios.shape[1] // 4, 1) :]
+    return with_errors(rotational_ratio=across(late.mean(axis=1)))
 
 
 def answer(study: StudyTables) -> list[str]:
@@ -64,6 +73,9 @@ def answer(study: StudyTables) -> list[str]:
 
 def _in_words(row: dict[str, Any]) -> str:
     text = f"the gas at first cools at the rate ζ = {measured_in(row, 'cooling_rate')}"
+    if pd.notna(row.get("rotational_ratio")):
+        ratio = measured_in(row, "rotational_ratio")
+        return f"{text}. Its spins end at {ratio} times the temperature of its translation."
     if pd.isna(row["cooling_rate_theory"]):
         return f"{text}. There is no theory for this gas."
     text += f", where Haff's law has {row['cooling_rate_theory']:.4g}. "

@@ -4,19 +4,20 @@ import math
 from typing import Self
 
 from simcore.config import fields
+from simcore.config.setup import SetupKeys
 from simcore.errors import InputError
 from simcore.model.interactions import Restitution
 from simcore.model.magnitudes import three_digits
 from simcore.model.values import Axes, Count, Derived, DerivedFromZero, Whole, derived
 from simcore.studies.transient import keys
-from simcore.theory.granular import loss_per_collision
+from simcore.theory.granular import effective_restitution, loss_per_collision
 from simcore.theory.scales import Scales
 
 _COLLISIONS = 30  # per particle, by default
 _DEEPEST = 5.5  # the default fall of ln T, at most
 _TICKS = 5  # in the first collision time
 _NOT_FREE = "Haff's law is for a free gas: use `kind: transient`"
-_REFUSED = dict.fromkeys(("walls", "gravity", "obstacles"), _NOT_FREE)
+_REFUSED = dict.fromkeys(SetupKeys.FORCING, _NOT_FREE)
 
 
 class Keys(keys.Keys):
@@ -41,18 +42,21 @@ class Keys(keys.Keys):
     traits = keys.Keys.traits._replace(refused=_REFUSED, real_gases=False, axisymmetric=False)
 
     def normalise(self) -> None:
-        if self.restitution >= 1:
+        if self.restitution > 1 or not self.pair_law().inelastic:
             raise InputError("restitution", "must be below 1, or the gas would not cool")
         if self.file and "periodic" not in self.model_fields_set:
             vars(self)["periodic"] = False  # and still not set, so that the file decides
         super().normalise()
 
+    def _loss(self, scales: Scales) -> float:
+        return loss_per_collision(effective_restitution(self.setup(scales)), scales.dimensions)
+
     def _halving_time(self, scales: Scales) -> float:
         """The approximate time in which the speeds halve."""
-        return 2 * scales.collision_time / loss_per_collision(self.restitution, scales.dimensions)
+        return 2 * scales.collision_time / self._loss(scales)
 
     def usual_duration(self, scales: Scales) -> float:
-        fall = min(_COLLISIONS * loss_per_collision(self.restitution, scales.dimensions), _DEEPEST)
+        fall = min(_COLLISIONS * self._loss(scales), _DEEPEST)
         return three_digits(self._halving_time(scales) * math.expm1(fall / 2))
 
     def usual_relax(self, scales: Scales) -> float:

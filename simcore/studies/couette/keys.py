@@ -6,6 +6,8 @@ from pydantic import Field
 
 from simcore.config.conditions import stagnation
 from simcore.model.faces import Wall
+from simcore.model.features import GRAINS, Feature
+from simcore.model.setup import Setup
 from simcore.model.values import Positive
 from simcore.studies._plates.keys import Plates
 from simcore.theory import kinetic
@@ -24,6 +26,10 @@ class Keys(Plates):
 
     flux = "stress"
     watched = ("stress_ratio",)
+    traits = Plates.traits._replace(beyond_bare=GRAINS)
+
+    def takes(self, setup: Setup) -> frozenset[Feature]:
+        return self.traits.beyond_bare
 
     def _speed(self) -> float:
         return self.plate_speed * self.speed

@@ -12,7 +12,7 @@ from simcore.measure.frames import PICTURED, frame_times, picture_times, read_fr
 from simcore.measure.job import Job
 from simcore.measure.journal import Values
 from simcore.model.geometry import AXES
-from simcore.model.state import State
+from simcore.model.state import State, spins_in
 from simcore.model.times import times_in
 from simcore.studies.evolve.keys import Keys
 
@@ -43,7 +43,7 @@ def _record(job: Job[Keys], replicate: int) -> Iterator[tuple[float, Values]]:
     pictured = {} if replicate else picture_times(times, _SNAPSHOTS, point.film_frames)
     sim, now, wanted = job.start(replicate), Fraction(0), set(times)
     start = job.step(_totals, sim)
-    if job.setup.pistons:  # a jam must leave a frame
+    if job.setup.moving_faces:  # a jam must leave a frame
         wanted.add(now)
     for time in sorted(wanted.union(*pictured.values())):
         try:
@@ -63,7 +63,8 @@ def _record(job: Job[Keys], replicate: int) -> Iterator[tuple[float, Values]]:
 
 
 def _totals(sim: Engine) -> Values:
-    return {"collisions": sim.collisions, "energy": sim.state.kinetic_energy}
+    state = sim.state
+    return {"collisions": sim.collisions, "energy": state.kinetic_energy + state.rotational_energy}
 
 
 def _as_state(job: Job[Keys], frame: Values) -> State:
@@ -74,6 +75,7 @@ def _as_state(job: Job[Keys], frame: Values) -> State:
         radius=frame["radius"],
         box=[frame.get(f"box_{AXES[k]}", side) for k, side in enumerate(job.scales.box)],
         species=frame.get("species"),
+        spins=spins_in(frame, len(axes)),
         mass=frame["mass"],
         periodic=job.scales.periodic,
     )

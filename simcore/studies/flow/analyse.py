@@ -16,12 +16,17 @@ from simcore.model.geometry import AXES, FACES
 from simcore.studies.flow.blockage import blockage_warnings
 from simcore.studies.flow.bodies import bodies_in
 from simcore.studies.flow.conductance import held_flow_warnings, passage_columns, passage_in_words
+from simcore.studies.flow.grains import grains_in_words
 from simcore.studies.flow.keys import Keys
 from simcore.studies.flow.moments import moment_coefficients, moment_in_words
+from simcore.theory.granular import RESTING, pressing_acceleration
 from simcore.theory.molecules import mean_mass
 
 SHOWN: list[str] | None = None
 _GIVEN = "given"  # the rule for a reference area that the user wrote
+_RATTLING = (
+    "The grains are nearly at rest, and their temperature is that of the guard against collapse."
+)
 _MOST_SAID = 3  # sentences about one point
 # What the gas stores of each kind of load. A force has only its own component.
 _STORES = {
@@ -44,9 +49,18 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         means |= run["temperatures"].iloc[0].to_dict()
     pairs = run.scales.particles / 2 * run.results["measured_time"] * run.point.replicates
     found = guard_warning(pairs * means["guarded_rate"], pairs * means["collision_rate"])
+    if run.setup.inelastic and (
+        pull := pressing_acceleration(run.setup, run.scales.mass * run.scales.particles)
+    ):
+        rattling = run.scales.mass * pull * run.scales.diameter * RESTING**2
+        found = (
+            {"warning": _RATTLING}
+            if means["gas_temperature"] * run.scales.boltzmann < 25 * rattling
+            else {}
+        )
     if run.point.refinement:
         found = resolution.resolution_of_zones(run) | found
-    elif not run.scales.sized:
+    elif not (run.scales.sized or run.setup.uniformly_driven):
         found = resolution.resolution(run, run["fields"].query("species == ''")) | found
     results = _coefficients(run, loads, means) | means | with_errors(**loads)
     warnings = [found.get("warning"), *held_flow_warnings(run, results)]
@@ -111,6 +125,7 @@ def answer(study: StudyTables) -> list[str]:
         )
         bodies = [name for name in bodies if pd.notna(row[f"drag_{name}"])]
         said = [
+            *grains_in_words(row),
             *(_drag(row, name) for name in bodies),
             *([_pressure(row)] if pd.notna(row.get("gas_pressure")) and not bodies else []),
             *([] if bodies else _flows(row, _named(study, "mass_flow_"))),
@@ -139,6 +154,8 @@ def _size_of(row: dict[str, Any], name: str) -> str:
 
 def _gas(row: dict[str, Any]) -> str:
     text = f"The gas has a temperature of {measured_in(row, 'gas_temperature')}"
+    if pd.notna(row.get("gas_rotational_temperature")) and row.get("units") != "SI":
+        text += f", and one of {measured_in(row, 'gas_rotational_temperature')} in its rotation"
     for axis in AXES:
         if _clear(row, f"velocity_{axis}"):
             text += f", and flows along {axis} at {measured_in(row, f'velocity_{axis}')}"

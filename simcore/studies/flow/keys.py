@@ -13,6 +13,7 @@ from simcore.config.columns import require_distinct
 from simcore.config.kind import OutputSize
 from simcore.config.messages import nearest
 from simcore.config.steady import STEADY_REVISIONS, STEP_SECONDS, SteadyPoint
+from simcore.config.steady_state import require_steady_state
 from simcore.config.subsonic import subsonic_revision
 from simcore.engines.dsmc.spec import CELL_IN_PATHS, FEWEST_PER_CELL, residence_time
 from simcore.errors import InputError
@@ -26,7 +27,7 @@ from simcore.model.setup import Setup
 from simcore.model.values import Count, Derived, NonNegative, Positive, derived
 from simcore.studies.flow.bodies import bodies_in, in_fast_stream, stream_speed
 from simcore.studies.flow.moments import moment_columns
-from simcore.studies.flow.outcomes import main_result, require_steady_state, result_columns
+from simcore.studies.flow.outcomes import main_result, result_columns
 from simcore.studies.flow.refined_size import RefinedSize, choose_refinement, refined_size
 from simcore.studies.flow.through_flow import USUAL_ERROR, gas_volume, sampling_time
 from simcore.theory.scales import Scales

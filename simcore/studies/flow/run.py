@@ -16,7 +16,7 @@ from simcore.measure.job import Job
 from simcore.measure.journal import Values
 from simcore.measure.loads import gas_pressure, received
 from simcore.measure.steady import Series, measure, sample
-from simcore.measure.temperature import gas_temperatures, temperature_columns
+from simcore.measure.temperature import gas_temperatures, peculiar_state, temperature_columns
 from simcore.model.bodies import patches
 from simcore.model.faces import MassFlow
 from simcore.model.geometry import AXES, FACES
@@ -25,6 +25,12 @@ from simcore.model.passage import open_area
 from simcore.model.state import Floats, State
 from simcore.studies.flow.axis import write_axis
 from simcore.studies.flow.bodies import bodies_in, exhaust_direction
+from simcore.studies.flow.grains import (
+    as_pressures,
+    discharge_rate,
+    kinetic_pressures,
+    stress_columns,
+)
 from simcore.studies.flow.keys import Keys
 from simcore.studies.flow.moments import moment_reader
 from simcore.studies.flow.refining import settle
@@ -56,7 +62,7 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
     held = {it: open_area(job.setup, scales.box, it) for it in MassFlow.among(job.setup.walls)}
 
     def totals(sim: Engine) -> Values:
-        state = sim.state
+        state = peculiar_state(sim)
         loads, account = received(sim, state)
         pushes = sim.obstacle_momentum
         for name, body in bodies.items():
@@ -71,6 +77,8 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
         for face, area in held.items():
             axis, side = FACES[face]
             loads[f"pressure_{face}"] = (2 * side - 1) * sim.wall_momentum[axis, side, axis] / area
+        if job.setup.shear_rate:
+            loads |= as_pressures(sim.virial_tensor, state.volume)
         counts = {"collision_rate": 2 * sim.collisions, "guarded_rate": 2 * sim.guarded}
         losses = {"dissipation": account["dissipated"]} if job.setup.inelastic else {}
         present = {"simulated_particles": float(len(state))} if point.refinement else {}
@@ -92,7 +100,7 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
             if point.refinement:  # the particles of a state then differ in weight
                 accumulators[sim].add_own_sums()
                 return accumulators[sim].block_means()
-            accumulators[sim].add(state := sim.state, wait)
+            accumulators[sim].add(state := peculiar_state(sim), wait)
             return _means(job, sim, state)
 
         job.step(accumulators[sim].begin_block)
@@ -105,6 +113,8 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
             means |= gas_pressure(job, count, means["gas_temperature"])
         before, latest[sim] = latest[sim], job.step(totals, sim)
         rates = {name: (latest[sim][name] - before[name]) / float(duration) for name in before}
+        for name in stress_columns(scales.dimensions) if job.setup.shear_rate else ():
+            rates[name] += means[name]
         if point.refinement:
             means["simulated_particles"] = latest[sim]["simulated_particles"]
         for face, area in held.items():
@@ -206,6 +216,9 @@ def _means(job: Job[Keys], sim: Engine, state: State) -> Values:
         means["gas_temperature"] = significant(means["gas_temperature"], 6)
     if job.setup.pistons:
         means["volume"] = state.volume
+    if job.setup.shear_rate:
+        means |= kinetic_pressures(state, job.scales.weight)
+    means |= discharge_rate(job.setup, state, job.scales.weight)
     if job.setup.exchanges_particles:
         means["simulated_particles"] = float(len(state))
     shares = state.mass / (state.mass.sum() or 1.0)

@@ -11,17 +11,29 @@ from simcore.measure.observables import SPEED_EDGES
 from simcore.measure.results import RunTables, StudyTables, bath, driven, temperatures, with_errors
 from simcore.measure.statistics import batches, estimate
 from simcore.measure.wording import about, few, measured_in, span
+from simcore.model.features import Feature
 from simcore.model.state import Floats
 from simcore.studies.speeds.keys import SPEED_MEMORY, Keys
 from simcore.theory.distributions import equilibrium_fourth_moment, finite_gas_cdf
+from simcore.theory.granular import kicked_kurtosis, kicked_temperature
 
-SHOWN = ["mean_speed", "fourth_moment", "fourth_moment_theory", "p_value"]
+SHOWN = [
+    "gas_temperature",
+    "a2",
+    "a2_theory",
+    "mean_speed",
+    "fourth_moment",
+    "fourth_moment_theory",
+    "p_value",
+]
 _CLASSES = 8
 _TEST = "a goodness-of-fit test that allows for correlation and for the finite number of particles"
 
 
 def summarise(run: RunTables[Keys]) -> dict[str, Any]:
-    scales, replicates = run.scales, run.point.replicates
+    scales, replicates, granular = run.scales, run.point.replicates, not run.setup.bare
+    if granular:  # each frame's speeds are then in units of its own temperature
+        scales = scales._replace(temperature=run.steady("gas_temperature").mean())
     energies, histograms = run["energies"], run["histograms"]
     species = energies.groupby("species", sort=False)[["particles", "mass"]].first()
     shape = replicates, -1, len(species), len(SPEED_EDGES) - 1
@@ -31,7 +43,9 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     # An isolated gas has fixed energy, and along a periodic axis fixed momentum.
     recoils = species["mass"] / (species["mass"] @ species["particles"]) * np.mean(scales.periodic)
     freedom: float = scales.degrees_of_freedom
-    if not run.setup.isolated:  # walls exchange both, and Maxwell's law holds at any size
+    if not (
+        run.setup.isolated or granular
+    ):  # walls exchange both, and Maxwell's law holds at any size
         freedom, recoils = np.inf, 0 * recoils
     edges = np.append(SPEED_EDGES[:-1], np.inf)
     expected = np.diff([finite_gas_cdf(edges, scales.dimensions, freedom, r) for r in recoils])
@@ -50,16 +64,32 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     # The ratio is taken in each frame, which divides out the energy that walls make fluctuate.
     fourth = equilibrium_fourth_moment(scales.dimensions, run.freedom)
     test = goodness_of_fit(_independent(run, weights @ shares), weights @ expected)
-    if run.setup.driven:
+    if run.setup.driven and not granular:
         test = dict.fromkeys(test, np.nan)
     return {
         **run.means("mean_speed", "fourth_moment"),
         "fourth_moment_theory": np.nan if run.setup.driven else fourth,
         **test,
         **bath(run),
+        **(_driven_gas(run) if granular else {}),
         "histogram": pd.concat(curves),
         "species": pd.DataFrame(by_species),
     }
+
+
+def _driven_gas(run: RunTables[Keys]) -> dict[str, Any]:
+    """The temperature and the Sonine coefficient a2, beside their theory for a kicked gas."""
+    scales, setup = run.scales, run.setup
+    maxwellian = equilibrium_fourth_moment(scales.dimensions, scales.degrees_of_freedom)
+    found = run.means("gas_temperature") | with_errors(
+        a2=estimate(run.steady("fourth_moment") / maxwellian - 1)
+    )
+    heating, theory = setup.thermostat and setup.thermostat.heating, (np.nan, np.nan)
+    plain = setup.features - setup.geometry.features == {Feature.THERMOSTAT, Feature.RESTITUTION}
+    if heating and plain and scales.equal and not setup.walls:
+        temperature = kicked_temperature(scales, setup.restitution, heating)
+        theory = temperature, kicked_kurtosis(setup.restitution, scales.dimensions)
+    return found | dict(zip(("gas_temperature_theory", "a2_theory"), theory, strict=True))
 
 
 def _independent(run: RunTables[Keys], histograms: Floats) -> Floats:
@@ -92,6 +122,27 @@ def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
 
 
 def answer(study: StudyTables) -> list[str]:
+    if "a2" not in study.summary:
+        return _equilibrium_in_words(study)
+    granular = study.summary["a2"].notna()
+    sentences = study.sentences(study.summary[granular], _driven_in_words)
+    sentences += few(
+        list(_equipartition(study.only(granular), "need not be equal in a driven gas"))
+    )
+    return sentences + ([] if granular.all() else _equilibrium_in_words(study.only(~granular)))
+
+
+def _driven_in_words(row: dict[str, Any]) -> str:
+    text = f"the gas settles at a temperature of {measured_in(row, 'gas_temperature')}. Its Sonine "
+    text += f"coefficient a₂, which is 0 for Maxwell's law, is {measured_in(row, 'a2')}."
+    if pd.notna(row["a2_theory"]):
+        text += (
+            f" Kinetic theory gives {row['gas_temperature_theory']:.4g} and {row['a2_theory']:.3g}."
+        )
+    return text
+
+
+def _equilibrium_in_words(study: StudyTables) -> list[str]:
     summary = study.summary
     tested = summary.dropna(subset="p_value")
     if tested.empty and driven(summary).any():
@@ -115,12 +166,12 @@ def answer(study: StudyTables) -> list[str]:
         f"The ratio ⟨v⁴⟩/⟨v²⟩² is {span(tested['fourth_moment'], '.3f')}, where theory gives "
         f"{span(tested['fourth_moment_theory'], '.3f')}."
     )
-    return sentences + few(list(_equipartition(study)))
+    return sentences + few(list(_equipartition(study, "equipartition makes equal")))
 
 
-def _equipartition(study: StudyTables) -> Iterator[str]:
+def _equipartition(study: StudyTables, law: str) -> Iterator[str]:
     for group, rows in study.groups(study.with_sweep("species")):
         if len(species := rows.to_dict("records")) > 1:
             each = (f"{measured_in(it, 'species_temperature')} ({it['species']})" for it in species)
-            text = "the temperatures of the species, which equipartition makes equal, are"
+            text = f"the temperatures of the species, which {law}, are"
             yield about(study.name_of(group), f"{text} {', '.join(each)}.")

@@ -1,4 +1,4 @@
-"""Sample the speeds of each species in equilibrium."""
+"""Sample the speeds of each species in the steady state."""
 
 from fractions import Fraction
 
@@ -10,6 +10,7 @@ from simcore.measure.journal import Values
 from simcore.measure.observables import SPEED_EDGES, fourth_moment, reduced_speeds, speed_shares
 from simcore.measure.statistics import batches
 from simcore.measure.steady import measure, sample
+from simcore.measure.temperature import peculiar_state
 from simcore.studies.speeds.keys import Keys
 
 
@@ -18,10 +19,15 @@ def run(job: Job[Keys]) -> None:
     ends = np.cumsum(list(job.species.values()))[:-1]
 
     def read(sim: Engine) -> Values:
-        state = sim.state.without_drift() if job.setup.isolated else sim.state
-        speeds = reduced_speeds(state, scales.temperature)
+        state, own = peculiar_state(sim), {}
+        if job.setup.isolated or not job.setup.bare:
+            state = state.without_drift()
+        if not job.setup.bare:  # a driven gas finds its own temperature
+            own["gas_temperature"] = state.temperature
+        speeds = reduced_speeds(state, own.get("gas_temperature", scales.temperature))
         by_species = np.split(speeds, ends)
         return {
+            **own,
             "mean_speed": state.speeds.mean(),
             "fourth_moment": fourth_moment(speeds),
             "shares": [speed_shares(own) for own in by_species],

@@ -1,7 +1,7 @@
-question: How are speeds distributed in equilibrium?
+question: How are speeds distributed?
 captions:
   speed_distributions: >-
-    Histograms of the speed in equilibrium. The lines are Maxwell's law at each temperature, with
+    Histograms of the speed in the steady state. The lines are Maxwell's law at each temperature, with
     no fitted parameter.
   collapse: >-
     The same histograms with speeds in thermal units. Beneath is their distance from the exact law

@@ -37,6 +37,8 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     results = theory_of_phase(run, summarise_pressure(run))
     for name in ("contact_value", "order", "local_order", "wall_density"):
         results |= run.means(name) if name in measured_here else with_errors(**{name: _UNDEFINED})
+    if "gas_temperature" in measured_here:
+        results |= run.means("gas_temperature")
     ideal = ideal_pressure(run)
     virial = run.steady("virial_pressure") / ideal
     contact = np.full_like(virial, np.nan)
@@ -153,7 +155,8 @@ def fit(study: StudyTables) -> dict[str, pd.DataFrame]:
 
 
 def answer(study: StudyTables) -> list[str]:
-    sentences = [*_contact_in_words(study), *_order_in_words(study), *_relaxation_in_words(study)]
+    sentences = [*_driven_in_words(study), *_contact_in_words(study)]
+    sentences += [*_order_in_words(study), *_relaxation_in_words(study)]
     for engine, rows in study.summary.groupby("engine", sort=False):
         parts = []
         if len(rate := (rows["collision_rate"] / rows["collision_rate_theory"]).dropna()):
@@ -191,6 +194,18 @@ def _in_words(rows: pd.DataFrame, column: str) -> str:
     if len(rows) > 1:
         return span(rows[column].tolist())
     return measured_in(rows.iloc[0], column)
+
+
+def _driven_in_words(study: StudyTables) -> list[str]:
+    def say(row: dict[str, Any]) -> str:
+        text = f"the gas settles at a temperature of {measured_in(row, 'gas_temperature')}"
+        if pd.notna(row["contact_value"]):
+            text += f", where g(r) at contact is {measured_in(row, 'contact_value')}"
+        return f"{text}."
+
+    if "gas_temperature" not in study.summary:
+        return []
+    return study.sentences(study.summary.dropna(subset="gas_temperature"), say)
 
 
 def _contact_in_words(study: StudyTables) -> list[str]:

@@ -16,7 +16,7 @@ from simcore.config.steady import (
 )
 from simcore.engines import require_features
 from simcore.initial.start import Start
-from simcore.model.features import Feature
+from simcore.model.features import GRAINS, Feature
 from simcore.model.magnitudes import three_digits
 from simcore.model.revisions import Revision
 from simcore.model.setup import Setup
@@ -40,7 +40,7 @@ _REPEATED_PAIRS = Revision(
 
 
 class Keys(SteadyPoint):
-    """How particles are arranged in equilibrium, and how they move among one another."""
+    """How particles are arranged in a steady state, and how they move among one another."""
 
     particles: Count = fields.particles(400)
     periodic: bool | Axes = Field(
@@ -62,6 +62,7 @@ class Keys(SteadyPoint):
     watched = ("contact_value", "collision_rate", "order", "local_order")
     traits = SteadyPoint.traits._replace(
         general_kind="flow",
+        beyond_bare=GRAINS | {Feature.THERMOSTAT},
         revisions=(*STEADY_REVISIONS, _MOTION_ERRORS, MIXTURE_DIFFUSION, _REPEATED_PAIRS),
     )
 

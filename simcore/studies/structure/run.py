@@ -73,7 +73,8 @@ class Observer:
         rates = {name: (after[name] - before[name]) / float(duration) for name in after}
         if waves := self.waves:  # once a block, as it costs more than all the rest
             means |= job.step(lambda: {"factor": waves.means(waves.factors(sim.state))})
-        return pressures(job.scales, rates) | means
+        temperature = means.get("gas_temperature", job.scales.temperature)
+        return pressures(job.scales._replace(temperature=temperature), rates) | means
 
     def _sample(self, sim: Engine, duration: Fraction) -> Values:
         job = self._job
@@ -87,7 +88,7 @@ class Observer:
 
     def _read(self, sim: Engine) -> Values:
         state = sim.state
-        values: Values = {}
+        values: Values = {} if self._job.setup.bare else {"gas_temperature": state.temperature}
         if self.pairs:
             counts = self.pairs.count(state, self._species)
             if self._species is not None:

@@ -12,9 +12,12 @@ from simcore.measure.results import RunTables, StudyTables, with_errors
 from simcore.measure.temperature import fit_noise
 from simcore.measure.vibration import linearised
 from simcore.measure.wording import about, amount_in, guard_warning, measured_in
+from simcore.model.geometry import AXES
 from simcore.model.state import Floats
 from simcore.studies.transient.diffusion import coefficients
 from simcore.studies.transient.keys import Keys
+from simcore.studies.transient.positions import histograms
+from simcore.theory.granular import pressing_acceleration
 
 SHOWN = ["gas_temperature", "kinetic_energy", "work", "heat", "dissipated", "volume"]
 _MOST_SAID = 5
@@ -54,13 +57,15 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     if run.point.replicates == 1 and run.results.get("flow_fitted"):
         noise = fit_noise(run.scales.particles, run.scales.dimensions) or np.nan
         last["gas_temperature_error"] = noise * last["gas_temperature"]
+    pressed = pressing_acceleration(run.setup, 1.0)  # the guard then only keeps grains rattling
     collisions = last["collisions_per_particle"] * run.scales.particles / 2
     return {
         **last,
         **with_errors(**coefficients(run)),
         "resolved": not few,
         "replicates_needed": USUAL_REPLICATES if few else np.nan,
-        **guard_warning(last["guarded_collisions"], collisions),
+        **({} if pressed else guard_warning(last["guarded_collisions"], collisions)),
+        **histograms(run),
         "curves": curves,
     }
 
@@ -81,7 +86,14 @@ def _in_words(study: StudyTables, row: dict[str, Any]) -> str:
     ]
     said = "; ".join(changes[:_MOST_SAID]) or "no temperature or count has clearly changed"
     end = amount_in(row, "time", row["end_time"], ".6g")
-    return f"by t = {end}, {said}.{_energy_balance(row)}{_diffusion(study, row)}"
+    return f"by t = {end}, {said}.{_board(row)}{_energy_balance(row)}{_diffusion(study, row)}"
+
+
+def _board(row: dict[str, Any]) -> str:
+    if pd.isna(binomial := row.get("spread_x_binomial", np.nan)):
+        return ""
+    spread = amount_in(row, "spread_x", binomial, ".3g")
+    return f" A fair step to either side at each row of pegs would spread x by {spread}."
 
 
 def _has_changed(first: pd.Series, last: dict[str, Any], name: str) -> bool:
@@ -99,9 +111,9 @@ def _diffusion(study: StudyTables, row: dict[str, Any]) -> str:
 
 
 def _followed(study: StudyTables) -> dict[str, str]:
-    counts, own, hits = (
+    counts, own = (
         {name: name for name in study.measured if name.startswith(prefix)}
-        for prefix in ("count_", "temperature_", "hit_rate_")
+        for prefix in ("count_", "temperature_")
     )
     whole = {
         "gas_count": "the number of particles",
@@ -110,9 +122,12 @@ def _followed(study: StudyTables) -> dict[str, str]:
         "gas_rotational_temperature": "the rotational temperature",
         "gas_vibrational_temperature": "the vibrational temperature",
         "volume": "the volume",
+        "mixing_entropy": "the entropy of mixing per particle",
     }
+    places = {f"centre_{axis}": f"the mean of {axis}" for axis in AXES}
+    places |= {f"spread_{axis}": f"the standard deviation of {axis}" for axis in AXES}
     whole = {name: words for name, words in whole.items() if name in study.summary}
-    return counts | whole | own | hits
+    return counts | whole | own | {name: it for name, it in places.items() if name in study.summary}
 
 
 def _energy_balance(row: dict[str, Any]) -> str:

@@ -16,13 +16,14 @@ from simcore.config.subsonic import subsonic_revision
 from simcore.errors import InputError
 from simcore.initial.regions import region_of
 from simcore.initial.start import Start
+from simcore.model.faces import ScheduledWall
 from simcore.model.geometry import AXES
 from simcore.model.magnitudes import three_digits
 from simcore.model.parts import StudyGas
 from simcore.model.revisions import Revision
 from simcore.model.setup import Setup
 from simcore.model.values import Count, Derived, DerivedFromZero, Region, Whole, derived
-from simcore.theory.granular import critical_side
+from simcore.theory.granular import critical_side, effective_restitution
 from simcore.theory.scales import Scales
 
 _FLOW_AS_HEAT = Revision(
@@ -40,7 +41,8 @@ class Keys(Point):
     replicates: Count = fields.ensemble(20)
     duration: Derived = derived(
         "The time to run for. By default 15 collision times or 5 crossings of the box, and at "
-        "least until a driven piston stops, and for 3 time constants of a pump."
+        "least until a piston or a schedule ends, for 3 of its periods, and for 3 time "
+        "constants of a pump."
     )
     relax: DerivedFromZero = derived(
         "How long the gas first mixes, elastically, with specular walls and no gravity. "
@@ -48,6 +50,7 @@ class Keys(Point):
     )
     frames: Count = fields.frames(61)
     film_frames: Whole = fields.film_frames(60)
+    bins: Count = Field(20, le=1000, description="Slabs along each axis, for the histograms.")
     probes: dict[str, Region] | None = Field(
         None,
         description="Parts of the box by name. `{right: {x: {low: 9}}}` gives `count_right` and "
@@ -71,7 +74,7 @@ class Keys(Point):
             raise InputError("probes", f"there are more than the limit of {limits.PROBES}")
         setup = self.setup(start.scales)
         # A piston may open more of its axis.
-        box = [1e150 if k in setup.pistons else side for k, side in enumerate(start.scales.box)]
+        box = [1e150 if k in setup.moving_axes else side for k, side in enumerate(start.scales.box)]
         for name, probe in (self.probes or {}).items():
             ends = {
                 axis: [it if it is None else it - self.origin[AXES.index(axis)] for it in pair]
@@ -116,7 +119,7 @@ class Keys(Point):
     def measures_diffusion(self, scales: Scales, setup: Setup) -> bool:
         """Whether the particles can wander without bound, in a gas that keeps its temperature."""
         return all(scales.periodic) and not (
-            setup.gravity or setup.inelastic or setup.exchanges_particles
+            setup.gravity or setup.inelastic or setup.exchanges_particles or setup.agitated
         )
 
     def _own_columns(self, species: Sequence[str]) -> Iterator[Column]:
@@ -131,6 +134,8 @@ class Keys(Point):
     def usual_duration(self, scales: Scales) -> float:
         pistons = self.setup(scales).pistons.items()
         strokes = [(it.stop_at - scales.box[k]) / it.speed for k, it in pistons if it.stop_at]
+        schedules = ScheduledWall.among(self.setup(scales).walls).values()
+        strokes += [it.duration * (2.4 if it.period else 1) for it in schedules]
         mixing = min(15 * scales.collision_time, 100 * scales.crossing_time)
         stroke, pumped = max(strokes, default=0.0), 3 * balance_of(self, scales).residence
         return three_digits(max(mixing, 5 * scales.crossing_time, 1.25 * stroke, pumped))
@@ -165,4 +170,4 @@ def _unstable(scales: Scales, setup: Setup) -> bool:
     if not setup.inelastic or setup.walls or setup.obstacles or setup.gravity:
         return setup.inelastic
     longest = max(scales.sides) * (1 if all(scales.periodic) else 2)
-    return longest > critical_side(scales, setup.restitution)
+    return longest > critical_side(scales, effective_restitution(setup))

@@ -13,7 +13,7 @@ from simcore.plotting.colours import species_colours, unlike
 from simcore.plotting.films import Film
 from simcore.plotting.fonts import plain
 from simcore.plotting.pictures import colours_in, pictures
-from simcore.plotting.theme import STYLES, THEORY, band, each_series, key, legend, panels
+from simcore.plotting.theme import STYLES, THEORY, band, each_series, key, legend, panels, points
 
 _STEADY = 0.005  # a quantity that varies by a smaller share is not drawn
 # The columns that each panel may show, by its label.
@@ -24,6 +24,7 @@ _PANELS = {
     "energy": "(kinetic|potential|rotational|vibrational)_energy|work|heat|dissipated|carried",
     "mass flow": "mass_flow_.*",
     "volume": "volume",
+    "entropy of mixing": "mixing_entropy",
     "mean square displacement": "square_displacement(_.*)?",
     "force": r"force_(?!(x_(low|high)_[yz]|y_(low|high)_[xz]|z_(low|high)_[xy])$).*",
 }
@@ -31,9 +32,53 @@ _PANELS = {
 
 def draw(study: StudyTables) -> Iterator[tuple[str, Figure | Film]]:
     yield "history", _history(study)
+    if "histogram" in study.about.get("tables", ()):
+        yield "histogram", _histogram(study)
     if study.has_raw(run := study.summary["run"].iloc[0], "tracks"):
         yield "tracks", _tracks(study, study.raw(run, "tracks"))
     yield from pictures(study)
+
+
+def _histogram(study: StudyTables) -> Figure:
+    """One point has a colour for each species, and its start. Several have a colour each."""
+    table, alone = study.with_sweep("histogram"), len(study.summary) == 1
+    colours = species_colours(table["species"].unique(), study) if alone else {}
+    figure, axes = panels(columns=table["axis"].nunique())
+    for panel, (axis, rows) in zip(axes, table.groupby("axis"), strict=True):
+        for series in each_series(study, rows, figure):
+            times = series.rows["time"]
+            for line, (name, own) in zip(cycle(STYLES), series.rows.groupby("species", sort=False)):
+                first, last = own[own["time"] == 0], own[own["time"] == times.max()]
+                style = {
+                    "color": colours.get(name, series.colour),
+                    "linestyle": "-" if alone else line,
+                }
+                style["label"] = (
+                    ", ".join(filter(None, [series.label, plain(name)])) or "at the end"
+                )
+                errors = np.nan_to_num(last["count_error"])
+                points(
+                    panel,
+                    series,
+                    last["place"],
+                    last["count"],
+                    errors,
+                    drawstyle="steps-mid",
+                    markersize=2.5,
+                    **style,
+                )
+                if alone and not last["count_theory"].notna().any():
+                    panel.step(
+                        first["place"], first["count"], ":", where="mid", color=style["color"]
+                    )
+                panel.plot(last["place"], last["count_theory"], "o", color=THEORY, mfc="none")
+        if rows["count_theory"].notna().any():
+            key(panel, "binomial", "", marker="o", mfc="none")
+        elif alone:
+            key(panel, "at the start", ":")
+        panel.set(xlabel=study.label(str(axis)), ylabel="particles in a slab", ylim=(0, None))
+        legend(panel)
+    return figure
 
 
 def _tracks(study: StudyTables, rows: pd.DataFrame) -> Figure:

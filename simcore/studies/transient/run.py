@@ -15,10 +15,12 @@ from simcore.measure.frames import PICTURED, picture_times, read_frame, write_sc
 from simcore.measure.job import Job
 from simcore.measure.journal import Memory, Values
 from simcore.measure.loads import gas_pressure, received
+from simcore.measure.mixing import mixing_cells, mixing_entropy, position_counts
 from simcore.measure.temperature import (
     gas_temperatures,
     internal_readings,
     is_uniform,
+    peculiar_state,
     temperatures,
 )
 from simcore.model.geometry import AXES
@@ -28,6 +30,7 @@ from simcore.studies.transient import tracks
 from simcore.studies.transient.keys import Keys
 
 _SNAPSHOTS = 6
+_INTERNAL = ("rotational_energy", "vibrational_energy")
 
 
 def run(job: Job[Keys]) -> None:
@@ -78,6 +81,7 @@ def _follow(
     job.results["flow_fitted"] = bool(varying)
     diffuses = job.point.measures_diffusion(job.scales, job.setup)
     origins = sorted(times)[:: max(len(times) // tracks.ORIGINS, 1)] if diffuses else []
+    counted = picture_times(sorted(times), _SNAPSHOTS, 0)["snapshots"]
     for time in sorted(times.union(*pictured.values())):
         job.advance(sim, time - now)
         now = time
@@ -88,6 +92,8 @@ def _follow(
             flowing = time or not job.point.starts_at_rest
             readings = job.step(_read, job, sim, varying if flowing else (), memory)
             job.write("history", replicate=replicate, time=float(time), **readings)
+            if time in counted:
+                _write_positions(job, replicate, float(time), sim)
             if diffuses and not replicate:
                 job.write("tracks", time=float(time), **job.step(_tracks, job, sim, memory))
         if time in origins:
@@ -101,9 +107,43 @@ def _follow(
             )
 
 
+def _write_positions(job: Job[Keys], replicate: int, time: float, sim: Engine) -> None:
+    bins, axes = job.point.bins, len(job.scales.sides)
+
+    def count() -> Values:
+        state = sim.state
+        sides = state.box[:axes]
+        return {"sides": sides, "count": position_counts(state, job.named_species, sides, bins)}
+
+    found = job.step(count)
+    places = np.outer(found["sides"], np.arange(bins) + 0.5) / bins
+    job.write(
+        "positions",
+        replicate=replicate,
+        time=time,
+        axis=np.array(list(AXES[:axes]))[:, None, None],
+        species=np.array(job.named_species or [""])[:, None],
+        place=(places + np.array(job.point.origin)[:axes, None])[:, None],
+        count=job.scales.weight * found["count"],
+    )
+
+
+def _arrangement(job: Job[Keys], state: State) -> Values:
+    """The mean and the standard deviation of the positions between walls, and their mixing."""
+    found, axes, names = {}, len(job.scales.sides), job.named_species
+    for axis in (axis for axis in range(axes) if not state.periodic[axis]):
+        places = state.positions[:, axis] if len(state) else np.full(1, np.nan)
+        found[f"centre_{AXES[axis]}"] = places.mean() + job.point.origin[axis]
+        found[f"spread_{AXES[axis]}"] = places.std()
+    if len(names) > 1:
+        cells = mixing_cells(job.scales.particles, len(names), axes)
+        found["mixing_entropy"] = mixing_entropy(state, names, axes, cells)
+    return found
+
+
 def _flow_axes(job: Job[Keys], sim: Engine) -> list[int]:
     def judge() -> Values:
-        return {"uneven": not is_uniform(sim.state, len(job.scales.sides))}
+        return {"uneven": not is_uniform(peculiar_state(sim), len(job.scales.sides))}
 
     uneven = bool(job.point.file and job.step(judge)["uneven"])
     return job.point.flow_axes(job.scales, job.setup, uneven)
@@ -111,7 +151,7 @@ def _flow_axes(job: Job[Keys], sim: Engine) -> list[int]:
 
 def _places(job: Job[Keys], sim: Any, state: State) -> Floats:
     """The positions, followed across periodic faces if the box is closed."""
-    wraps = state.periodic.any() and not job.setup.exchanges_particles
+    wraps = state.periodic.any() and not (job.setup.exchanges_particles or job.setup.shear_rate)
     return state.positions + (sim.crossings * state.box if wraps else 0)
 
 
@@ -133,7 +173,7 @@ def _since_origins(job: Job[Keys], sim: Engine, memory: Memory) -> Values:
 
 def _square_displacements(job: Job[Keys], sim: Engine, state: State, memory: Memory) -> Values:
     """The mean square displacement since the start, of the gas and of each species."""
-    if job.setup.exchanges_particles:
+    if job.setup.exchanges_particles or job.setup.shear_rate:
         return {"square_displacement": np.nan}
     groups = ["", *filter(None, diffusing(job.scales, job.named_species))]
     means = group_weights(state, groups) @ np.sum(_moved(job, sim, state, memory) ** 2, axis=1)
@@ -142,7 +182,11 @@ def _square_displacements(job: Job[Keys], sim: Engine, state: State, memory: Mem
 
 def _read(job: Job[Keys], sim: Any, varying: Sequence[int], memory: Memory) -> Values:
     """One reading. Forces and flows of heat and mass are means since the last one."""
-    state, weight, closed = sim.state, job.scales.weight, not job.setup.exchanges_particles
+    state, weight, closed = (
+        peculiar_state(sim),
+        job.scales.weight,
+        not job.setup.exchanges_particles,
+    )
     loads, balance = received(sim, state)
     totals = np.array([sim.time, sim.collisions, *loads.values()])
     elapsed, collisions, *gains = totals - memory.get("totals", totals)
@@ -150,15 +194,21 @@ def _read(job: Job[Keys], sim: Any, varying: Sequence[int], memory: Memory) -> V
     memory["each"] = memory.get("each", 0.0) + 2 * collisions / max(len(state), 1)
     pull = np.array(job.setup.gravity or np.zeros(state.dimensions))
     heats = gas_temperatures(job, sim, state, varying)
+    internal = internal_readings(job, sim, state)
+    if job.setup.shear_rate:  # whose work is what the balance lacks
+        energy = weight * state.kinetic_energy + sum(internal.get(it, 0.0) for it in _INTERNAL)
+        gained = energy - memory.setdefault("energy", energy)
+        balance["work"] = gained - balance["heat"] + balance["dissipated"]
     return {
         **heats,
         **gas_pressure(job, weight * len(state), heats["gas_temperature"]),
-        **internal_readings(job, sim, state),
+        **internal,
         "kinetic_energy": weight * state.kinetic_energy,
         "potential_energy": 0.0 - weight * state.mass @ _places(job, sim, state) @ pull,
         "drift_energy": weight * state.mass.sum() * np.sum(state.drift**2) / 2,
         **balance,
-        "volume": state.volume,
+        "volume": np.diff(sim.face_positions).prod() if job.setup.moving_faces else state.volume,
+        **_arrangement(job, state),
         "collisions_per_particle": memory["each"],
         "guarded_collisions": float(sim.guarded),
         **_square_displacements(job, sim, state, memory),

@@ -12,10 +12,10 @@ class Viscoelastic(NamedTuple):
     softness: float
 
     def normal_restitution(self, contact):
-        return 1.0 - self.softness * contact.energy
+        return 1.0 - self.softness * contact.closing
 
 
 @pytest.mark.slow
 def test_a_kernel_calls_the_method_of_the_law_that_it_is_given():
-    collide = numba.njit(lambda law: normal_restitution(law, PairContact(0, 1, 0.0, 2.0)))
+    collide = numba.njit(lambda law: normal_restitution(law, PairContact(0, 1, 0.0, 2.0, 0.5)))
     assert (collide(Viscoelastic(0.125)), collide(None)) == (0.75, 1.0)

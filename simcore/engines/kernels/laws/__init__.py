@@ -1,6 +1,6 @@
 """The kernel side of the pair laws, for the event-driven engines.
 
-Each law of `model.interactions` has a module here, named for its tag, whose `new_law` builds a
+Each law of `model.interactions` names a module here as its `kernels`, whose `new_law` builds a
 named tuple. That record's methods stand in for the `law_function`s below, and its arrays, among
 them `losses`, go into checkpoints under their names. In a bare box the law is None: smooth and
 elastic, at no cost.
@@ -28,12 +28,14 @@ class PairContact(NamedTuple):
     first: int
     second: int
     time: float
-    energy: float  # of their relative motion along the line of centres
+    closing: float  # their relative speed along the line of centres
+    reduced_mass: float
 
 
-def new_pair_law(setup: Setup, scales: StartScales, particles: int) -> LawRecord:
-    """Build the record of the set-up's pair law."""
-    return import_module(f"{__name__}.{setup.pair_law.tag}").new_law(setup, scales, particles)
+def new_pair_law(setup: Setup, scales: StartScales, particles: int, species: Any) -> LawRecord:
+    """Build the record of the set-up's pair law. `species` has each particle's name, or is None."""
+    module = import_module(f"{__name__}.{setup.pair_law.kernels}")
+    return module.new_law(setup, scales, particles, species)
 
 
 def arrays_of(law: LawRecord) -> dict[str, Any]:
@@ -59,6 +61,6 @@ def normal_restitution(law: LawRecord, contact: PairContact) -> float:
 
 
 @law_function
-def guards_contact(law: LawRecord, particle: int, time: float) -> bool:
-    """Note a collision with a particle or a surface, and say whether it must be elastic."""
-    return False
+def least_parting(law: LawRecord, particle: int, time: float, closing: float) -> float:
+    """Note a collision with a particle or a surface, and give the least speed at which it parts."""
+    return 0.0
