@@ -54,8 +54,8 @@ class Rest:
             return False
         moves = np.hypot.reduce(state.positions - before, axis=1) / (2 * state.radius)
         hop = 2 * slow * scales.transit**2 / (2 * state.radius.min())
-        supported = np.ptp(law.last_contact[rows]) < min(hop, _INTERVAL * scales.transit)
-        return bool(supported and np.median(moves) < _TYPICAL_MOVE and moves.max() < _LARGEST_MOVE)
+        supported = float(self.looked) - law.last_contact[rows].min() < min(hop, _INTERVAL * scales.transit)
+        return bool(supported and np.median(moves) < raised * _TYPICAL_MOVE and moves.max() < _LARGEST_MOVE)
 
     def snapshot(self) -> Snapshot:
         clock = [str(self.looked), str(self.woke), self.asleep]

@@ -87,7 +87,9 @@ def map_density(box: Domain, index: CellIndex, dense: EnskogData) -> None:
     for cell in range(len(bound)):
         bound[cell] *= highest[cell]
     if len(dense.high_faces) and dense.high_faces[1].slide_speed:  # any cell may slide into reach
-        bound[:] = bound.max()
+        for cell in range(len(bound)):
+            bound[0] = max(bound[0], bound[cell])
+        bound[:] = bound[0]
 
 
 @kernel

@@ -53,6 +53,7 @@ def strike(
     front = facing(boundaries, target, place, now)
     number, outward, speed, _ = front
     least = least_parting(law, ball.row, time, abs(speed - dot(velocity, outward)))
+    least = min(least, boundaries.resting_speed or least)
     hit, given = SurfaceHit(target, place, velocity, ball.mass, now, least), boundaries.given[0]
     leaving = leave(boundaries, hit, front, accommodates(boundaries, number, stream), stream, given)
     surface = boundaries.surfaces[number]

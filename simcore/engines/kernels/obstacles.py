@@ -97,7 +97,9 @@ def next_part(
     time, found = 0.0, NO_PART
     while time < limit:
         here = flown(place, velocity, gravity, time)
-        shift = whole_periods(obstacles, here, 0.0)
+        moving, shift = plus(velocity, gravity, time), whole_periods(obstacles, here, 0.0)
+        if time and _has_left(obstacles, here, moving, gravity, radius):
+            break
         cell = cell_at(obstacles, plus(here, shift, -1.0))
         for k in range(obstacles.first[cell], obstacles.first[cell + np.uint64(1)]):
             number = obstacles.listed[np.uint64(k)]
@@ -105,13 +107,26 @@ def next_part(
             wait = time_to_part(part, plus(place, shift, -1.0), velocity, gravity, radius, limit)
             if wait < limit:
                 limit, found = wait, number
-        moving, reach = plus(velocity, gravity, time), obstacles.reach[cell]
-        squared = dot(moving, moving)
+        squared, reach = dot(moving, moving), obstacles.reach[cell]
         if pull == 0.0:
             time += reach / math.sqrt(squared)
         else:
             time += 2.0 * reach / (math.sqrt(squared) + math.sqrt(squared + 2.0 * pull * reach))
     return limit, found
+
+
+@inline
+def _has_left(
+    obstacles: Obstacles, place: Vector, velocity: Vector, gravity: Vector, radius: float
+) -> bool:
+    """Whether a particle is off the grid for good, as one may be that follows a receding face."""
+    for axis in range(3):
+        x, scale = place[axis], obstacles.per_length[axis]
+        low = x < -radius and velocity[axis] < 0.0 and gravity[axis] <= 0.0
+        high = (x - radius) * scale > obstacles.counts[axis] and velocity[axis] > 0.0
+        if scale and not obstacles.periods[axis] and (low or (high and gravity[axis] >= 0.0)):
+            return True
+    return False
 
 
 @inline

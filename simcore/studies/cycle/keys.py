@@ -20,7 +20,7 @@ from simcore.model.values import Count, Derived, Positive, Whole, derived
 from simcore.studies.cycle.carnot import carnot_walls
 from simcore.theory.scales import Scales
 
-_SLOW = 1000  # flights across the box, in the default period
+_SLOW = 2500  # flights across the box, in the default period
 _SETTLING = 30  # such flights, before the first cycle that counts
 _DILUTE = 0.02  # the default packing fraction
 _PHASES = 48  # readings in a cycle, besides the ends of its strokes

@@ -5,7 +5,8 @@ particles together, it `lifts` every contact to that speed. Elsewhere it adds no
 only if a partner had another collision within the `contact_time`, as in the TC model.
 
 A particle under a heavy load, or wedged, would still collide very often. So its least speed grows
-with its recent count of slow contacts.
+with its recent count of slow contacts. That lifts only a pair of two such particles, or a wedged
+row would heat the rest of its pile.
 """
 
 from typing import Any, NamedTuple
@@ -22,7 +23,7 @@ from simcore.model.state import Floats
 
 ANGLE = 3  # the column of `spins` that has a disk's angle, less its spin times the time
 SLOW = 3.0  # a contact is slow below this many times the least speed
-USUAL_CONTACTS, MOST_RAISED = 100.0, 25.0  # slow ones remembered; the factor on the least speed
+USUAL_CONTACTS, MOST_RAISED = 100.0, 10.0  # slow ones remembered; the factor on the least speed
 _MEMORY = 0.05  # of those, in units of `StartScales.transit`
 
 
@@ -48,7 +49,8 @@ class HardLaw(NamedTuple):
         if not len(self.last_contact):
             return 1.0
         i, j, time, closing, mass = contact
-        least = max(least_parting(self, i, time, closing), least_parting(self, j, time, closing))
+        own, other = least_parting(self, i, time, closing), least_parting(self, j, time, closing)
+        least = min(own, other) if self.lifts else max(own, other)
         restitution = self.restitutions[0, 0]
         if len(self.species_numbers):
             restitution = self.restitutions[self.species_numbers[i], self.species_numbers[j]]
