@@ -33,7 +33,7 @@ def test_shapes_follow_an_edited_file_and_a_new_box(tmp_path):
         (path := tmp_path / "body.csv").write_text(text)
         keys = ObstacleKeys(outline={"file": str(path)}, repeat={"x": 2})
         keys.outline.read_file(read_outline)
-        return keys.shapes(box, 0, 1.0)[-1]
+        return keys.shapes(box, 0, 1.0, (0, 0, 0))[-1]
 
     assert last_copy("0,0\n1,0\n0,2\n", (8, 8)) == Outline([(4, 0), (5, 0), (4, 2)], closed=True)
     assert last_copy("0,0\n1,0\n0,3\n", (8, 8)) == Outline([(4, 0), (5, 0), (4, 3)], closed=True)

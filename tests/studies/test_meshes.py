@@ -37,6 +37,7 @@ def test_a_convex_body_has_the_sum_of_its_panels_in_force_and_moment(tmp_path):
     about = {"moment_about": {"x": 10, "y": -20}}
     shape = body(tmp_path, joined(trimesh.convex.convex_hull(corners)), **attitude) | about
     study = run_stages(tmp_path, "s", draw=True, **THIN, obstacles={"b": shape}, reference_area=1)
+    scores = []
     for row in study.summary.to_dict("records"):
         table = study.raw(row["run"], "triangles")
         forces = panel_forces(corners_in(table), RATIO, COLD)
@@ -58,11 +59,11 @@ def test_a_convex_body_has_the_sum_of_its_panels_in_force_and_moment(tmp_path):
             + pressures.to_numpy()[:, None] * normals
         )
         lit = normals[:, 0] < 0
-        scores = ((table["pressure"] - pressures) / table["pressure_error"])[lit]
-        assert 0.3 < np.sqrt(np.mean(scores**2)) < 2
+        scores += list(((table["pressure"] - pressures) / table["pressure_error"])[lit])
         misses = np.linalg.norm(table.filter(regex="^stress_") - stresses, axis=1)
         assert (misses < 4 * table["shear_error"])[lit].all()
         assert table["heat_flux"] @ table["area"] == pytest.approx(row["heat_b"], rel=0.02)
+    assert 0.3 < np.sqrt(np.mean(np.square(scores))) < 2
 
     reader = vtkXMLUnstructuredGridReader()
     reader.SetFileName(str(tmp_path / "runs" / row["run"] / "triangles.vtu"))

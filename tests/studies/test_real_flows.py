@@ -280,4 +280,8 @@ def test_a_shock(run_study, mach, omega, truth):
     peak = (5 * mach**2 + 3) ** 2 / (60 * mach**2)
     axial = profile["axial_temperature_ratio"]
     assert axial.max() == pytest.approx(peak, rel=0.01)
-    assert (axial - profile["axial_temperature_ratio_theory"]).abs().max() < 0.02 * peak
+    # The theory follows from the measured density, whose noise it magnifies ahead of the shock.
+    density, error = profile["density_ratio"], profile["density_ratio_error"]
+    noise = (5 / 3 * mach**2 * (2 / density - 1) - 1).abs() / density**2 * error
+    miss = (axial - profile["axial_temperature_ratio_theory"]).abs()
+    assert (miss < 0.01 * peak + 4 * noise).all()

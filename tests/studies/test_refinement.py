@@ -42,7 +42,7 @@ def test_a_large_open_flow_is_refined_and_planned_in_minutes(keys):
     run = planned(**keys)
     assert run.task.point.refinement == 1
     assert run.least_seconds < 2000
-    assert "refine itself" in run.remarks[0]
+    assert "refine itself" in run.remarks[-1]
 
 
 @pytest.mark.parametrize(

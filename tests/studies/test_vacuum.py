@@ -193,7 +193,7 @@ def test_a_free_molecular_tube_has_clausings_factor_in_the_users_terms(run_study
     assert row["conductance"] == pytest.approx(row["transmission"] * aperture)
     assert row["rarefaction"] == pytest.approx(1e-4, rel=0.02)
     assert row["force_y_high_y"] == 0
-    assert f"{1e3 * row['conductance']:.2f}"[:3] in study.about["answer"][0].split("conductance")[1]
+    assert f"{1e3 * row['conductance']:.5f}"[:5] in study.about["answer"][0].split("conductance")[1]
     assert " l/s." in study.about["answer"][0]
     assert not any("drag" in name for name in row.index)
 

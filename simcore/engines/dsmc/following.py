@@ -171,7 +171,9 @@ def _vessel(patches: Patches, beyond: Beyond, fluxes: Floats, now: Conditions) -
     """Gas that comes in has expanded isentropically from rest. Elsewhere it is at the pressure."""
     gas, capacity = patches.gas, patches.heat_capacity
     share = _share_followed(gas.depth, patches.free_path)
+    normal = beyond["velocity"][:, patches.axis].copy()
     beyond["velocity"] = share * _leaving_gas(patches, beyond).velocity
+    beyond["velocity"][:, patches.axis] = normal
     for _ in range(_ITERATIONS):
         speed = share * _inward_speed(patches, beyond)
         beyond["velocity"][:, patches.axis] = patches.inward * speed
@@ -193,8 +195,11 @@ def _held_pressure(patches: Patches, beyond: Beyond, fluxes: Floats, now: Condit
         beyond["velocity"][:, patches.axis] = patches.inward * (
             speed := _inward_speed(patches, beyond)
         )
-        push = np.sum(fractions * patches.crossing(beyond)[1], axis=1)
-        density = (pressure + ideal * mass * speed**2 - pushed_out) / push
+        flux, push = (np.sum(fractions * each, axis=1) for each in patches.crossing(beyond))
+        old, outwards = beyond["density"].sum(axis=1), np.maximum(-speed, 0.0)
+        # Newton's step: in an outflow, more gas beyond the face also means less speed.
+        slope = push + 2 * ideal * mass * outwards * (flux + outwards) / old
+        density = old + (pressure + ideal * mass * speed**2 - pushed_out - old * push) / slope
         beyond["density"] = np.clip(density, 0.8 * ideal, 1.25 * ideal)[:, None] * fractions
     beyond["flux"] = beyond["density"] * patches.crossing(beyond)[0]
 

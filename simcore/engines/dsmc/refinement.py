@@ -42,6 +42,7 @@ _SLOWEST = 8  # the most by which a zone's step is cut, to give its cells more p
 _MOST_FIRST_ZONES = 4000  # beyond which the first grid is not split again
 _OVERFILL = 0.3  # of a cell: the most by which a zone is wider than its wanted cells
 _GRADING = 2.0  # the most by which the wanted cells or steps of neighbours differ
+_STEEPEST = 50  # a fall of density between them that no shock has: a wall lies between
 _CELLS_ACROSS = {1: 10, 2: 10, 3: 7}  # the most in a zone, by the axes that are divided
 _CELLS_ACROSS_AT_SURFACE = 4  # and on the axis, whose cells hold the fewest particles
 _MOST_UNIFORM_ROOTS = 20  # along an axis
@@ -205,7 +206,7 @@ def refined(old: RefinedGrid, gas: ZoneGas, time_step: float, refinement: float)
     tree, axes = old.tree, int(old.tree.divided.sum())
     real = gas.density * old.open_volumes
     volumes = widths**axes * _depths(tree, old.setup)
-    weights = np.where(real > 0, gas.density, np.inf) * volumes / FEWEST_PER_CELL
+    weights = np.where(real > 0, _local_density(gas, real), np.inf) * volumes / FEWEST_PER_CELL
     longest_steps, (ratio, steps) = steps, _weight_per_time(real, weights, steps)
     wanted = float(np.sum(real / steps)) / ratio
     share = refinement**axes
@@ -243,6 +244,19 @@ def refined(old: RefinedGrid, gas: ZoneGas, time_step: float, refinement: float)
     return Choice(grid, three_digits(ratio * time_step), float(np.sum(held / steps)) / ratio)
 
 
+def _local_density(gas: ZoneGas, real: Floats) -> Floats:
+    """The density around each zone's particles, which a wall may keep to a small part of it.
+
+    Their free path shows that, as its product with the density varies only with the temperature.
+    """
+    known = (real > 0) & np.isfinite(gas.free_path) & (gas.free_path > 0)
+    if not known.any():
+        return gas.density
+    products = gas.density[known] * gas.free_path[known]
+    usual = np.quantile(products, 0.5, weights=real[known], method="inverted_cdf")
+    return np.maximum(gas.density, _divided(np.full(len(real), usual / 4), gas.free_path))
+
+
 def _wanted(grid: RefinedGrid, gas: ZoneGas, refinement: float) -> tuple[Floats, Floats]:
     """The widest cells and the longest step that each zone allows."""
     (distance, size), tree = surface_distances(grid.tree, grid.setup), grid.tree
@@ -255,7 +269,8 @@ def _wanted(grid: RefinedGrid, gas: ZoneGas, refinement: float) -> tuple[Floats,
     steps = _divided(STEP_IN_COLLISION_TIMES * factor, gas.collision_rate, np.inf)
     steps = np.minimum(steps, flight / speed / max(refinement, 1))
     pairs = np.array(tree.neighbours)
-    zone, neighbour = pairs[:, (gas.density[pairs] > 0).all(axis=0)]
+    own, other = gas.density[pairs]
+    zone, neighbour = pairs[:, (other > 0) & (own > other / _STEEPEST)]
     for values in (widths, steps) * 2:  # since a shock moves as the grid changes
         np.minimum.at(values, zone, _GRADING * values[neighbour])
     return widths, steps

@@ -66,7 +66,7 @@ def test_cut_cells_hold_the_volume_that_a_mesh_leaves(attitude):
         setup = Setup.of([False] * 3, dict.fromkeys(FACES, Reservoir(1.0)), obstacles={"a": mesh})
         cut = mesh_cells.cut_grid(setup, BOX, (12, 12, 12), mesh_cells.COARSE)
         assert 64 * (1 - cut.shares.mean()) == pytest.approx(volume_of(mesh), rel=0.004)
-        zones = first_grid(setup, np.array(BOX), 20_000, 1.0, 1.0).grid.open_volumes
+        zones = first_grid(setup, np.array(BOX), 20_000, 1.0, 1.0, 1.0).grid.open_volumes
         assert 64 - zones.sum() == pytest.approx(volume_of(mesh), rel=0.004, abs=2e-4)
         region = region_of({}, BOX, [False] * 3, "")
         assert open_volume([mesh], BOX, [False] * 3, region) == pytest.approx(zones.sum(), rel=1e-3)
@@ -110,7 +110,7 @@ def test_gases_do_not_collide_through_a_thin_panel(panel, refined):
     far = {"x_low": Reservoir(0.0)} if refined else {}
     sim = engine(gas, obstacles={"wall": wall}, walls=far, cell_size=1.0, time_step=0.05)
     if refined:
-        sim.regrid(first_grid(sim.setup, np.array(BOX), 2000, sim.weight, 1.0).grid, sim.weight)
+        sim.regrid(first_grid(sim.setup, np.array(BOX), 2000, sim.weight, 1.0, 1.0).grid, sim.weight)
     sim.advance(3.0)
     before, after = (np.sort(it.speeds[~hot(it)] ** 2) for it in (gas, sim.state))
     assert len(after) == len(before)

@@ -106,7 +106,7 @@ def test_without_collisions_a_vessel_gives_clausings_factor():
 
 @pytest.mark.moderate
 def test_a_vessel_expands_isentropically_into_a_held_pressure():
-    """In a frictionless duct of many free paths, Bernoulli's law sets the flow."""
+    """The mirrors go on through the vessel, so nothing rubs, and Bernoulli's law sets the flow."""
     walls = {"x_low": simcore.Vessel(1.0, depth=10.0), "x_high": simcore.HeldPressure(0.8)}
     sim = duct(walls, (20, 4, 1), 8000, 1.0, cell_axes="x", cell_size=0.3, time_step=0.2)
     flow, error = rates(sim, lambda sim: sim.outflow[0, 1] / 4, settling=1200)
