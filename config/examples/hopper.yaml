@@ -4,7 +4,7 @@ studies:
   hopper:
     kind: flow
     particles: 700
-    box: {x: 30, y: 50}
+    box: {x: 30, y: 36}
     periodic: true
     polydispersity: 0.1
     gravity: {y: -1}
@@ -13,9 +13,8 @@ studies:
     obstacles:
       floor:
         outline:
-          points: ["-12,4 12,4", "-11,4 11,4", "-10,4 10,4", "-9,4 9,4"]
+          points: "-1,0 1,0"
+          scale: [12, 11.5, 11, 10]  # which leaves openings of 6, 7, 8 and 10
+          y: 4
         restitution: 0.5
         friction: 0.5
-    relax: 40
-    duration: 200
-    replicates: 1

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from simcore.engines.kernels.boundaries import ANGULAR, StartScales
-from simcore.engines.kernels.laws.hard import MOST_RAISED, USUAL_CONTACTS
 from simcore.model.setup import Setup
 from simcore.model.state import Floats, State
 from simcore.storage.checkpoints import Snapshot
@@ -47,15 +46,19 @@ class Rest:
         before = self.sums.get("positions")
         if before is None or not len(state) or before.shape != state.positions.shape:
             return False
-        raised = min(max(law.slow_contacts[rows].max() / USUAL_CONTACTS, 1.0), MOST_RAISED)
+        raised = law.raised[rows].max()
         slow = _SLOW * raised * scales.least_speed
         rims = 0.0 if state.spins is None else np.abs(state.spins.T * state.radius).max()
         if max(state.speeds.max(), rims) > slow:
             return False
         moves = np.hypot.reduce(state.positions - before, axis=1) / (2 * state.radius)
         hop = 2 * slow * scales.transit**2 / (2 * state.radius.min())
-        supported = float(self.looked) - law.last_contact[rows].min() < min(hop, _INTERVAL * scales.transit)
-        return bool(supported and np.median(moves) < raised * _TYPICAL_MOVE and moves.max() < _LARGEST_MOVE)
+        supported = float(self.looked) - law.last_contact[rows].min() < min(
+            hop, _INTERVAL * scales.transit
+        )
+        return bool(
+            supported and np.median(moves) < raised * _TYPICAL_MOVE and moves.max() < _LARGEST_MOVE
+        )
 
     def snapshot(self) -> Snapshot:
         clock = [str(self.looked), str(self.woke), self.asleep]

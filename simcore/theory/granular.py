@@ -125,7 +125,10 @@ def resting_rate(setup: Setup, scales: Scales) -> float:
     gravity = setup.gravity or [float(k in setup.pistons) for k in range(scales.dimensions)]
     height = scales.box[max(range(scales.dimensions), key=lambda k: abs(gravity[k]))]
     layers = 1.5 * scales.packing_fraction * height / scales.diameter
-    layers = 4 * layers + 10 if setup.obstacles else layers  # which gather and wedge the grains
+    if setup.falls_endlessly:  # grains that flow are too warm to collide so often
+        layers /= 5
+    elif setup.obstacles:  # which gather and wedge the grains
+        layers = 4 * layers + 20
     return (1 + min(layers, 5 * math.sqrt(layers))) * math.sqrt(pull / scales.diameter) / RESTING
 
 

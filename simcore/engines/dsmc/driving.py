@@ -11,11 +11,11 @@ import numpy as np
 from simcore.engines.dsmc.flight import wrap
 from simcore.engines.dsmc.layout import IDENTITY, MASS, GasTable
 from simcore.engines.kernels.boundaries import Boundaries
-from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.jit import kernel
 from simcore.engines.kernels.thermostat import Bath, take_round
 
 
-@inline
+@kernel
 def shear_chunk(gas: GasTable, faces: Any, duration: float, begin: int, size: int) -> None:
     """Move `size` slots from `begin`, between Lees-Edwards boundaries, given the high `faces`."""
     x, y, z = gas.table[0, begin:], gas.table[1, begin:], gas.table[2, begin:]
@@ -33,7 +33,7 @@ def shear_chunk(gas: GasTable, faces: Any, duration: float, begin: int, size: in
             z[k] = wrap(z[k] + w[k] * duration, depth)
 
 
-@inline
+@kernel
 def thermostat_round(
     gas: GasTable, boundaries: Boundaries, steps: int, time_step: float, late: bool
 ) -> None:

@@ -172,7 +172,9 @@ def _vessel(patches: Patches, beyond: Beyond, fluxes: Floats, now: Conditions) -
     gas, capacity = patches.gas, patches.heat_capacity
     share = _share_followed(gas.depth, patches.free_path)
     normal = beyond["velocity"][:, patches.axis].copy()
-    beyond["velocity"] = share * _leaving_gas(patches, beyond).velocity
+    # Along an axis on which nothing varies, no pressure has moved the gas from rest.
+    varies = [axis in now.setup.varying_axes for axis in range(3)]
+    beyond["velocity"] = share * _leaving_gas(patches, beyond).velocity * varies
     beyond["velocity"][:, patches.axis] = normal
     for _ in range(_ITERATIONS):
         speed = share * _inward_speed(patches, beyond)

@@ -32,6 +32,11 @@ def face_at(face: Any, time: float) -> tuple[float, float]:
         phase = face.phase + face.frequency * time
         speed = face.amplitude * face.frequency * math.sin(phase)
         return face.centre - face.amplitude * math.cos(phase), speed
+    return _accelerated(face, time)
+
+
+@inline
+def _accelerated(face: Any, time: float) -> tuple[float, float]:
     position = face.position + (face.velocity + 0.5 * face.acceleration * time) * time
     return position, face.velocity + face.acceleration * time
 
@@ -71,7 +76,7 @@ def time_to_face(
         mean = sign * (face.centre - x) - radius, sign * v, sign * g
         phase = face.phase + face.frequency * now
         return _time_to_oscillating(mean, sign * face.amplitude, face.frequency, phase, limit)
-    side, speed = face_at(face, now)
+    side, speed = _accelerated(face, now)
     gap = side - radius - x if sign > 0.0 else x - radius - side
     speed, pull = sign * (v - speed), sign * (g - face.acceleration)
     if gap > (abs(speed) + 0.5 * abs(pull) * limit) * limit:

@@ -17,7 +17,7 @@ from simcore.engines.kernels.boundaries import (
     MASS,
     Boundaries,
 )
-from simcore.engines.kernels.jit import inline
+from simcore.engines.kernels.jit import inline, kernel
 from simcore.engines.kernels.laws import LawRecord, least_parting
 from simcore.engines.kernels.laws.hard import ANGLE
 from simcore.engines.kernels.surfaces import SurfaceHit, accommodates, facing, give_moment, leave
@@ -97,7 +97,7 @@ def escape(boundaries: Boundaries, law: LawRecord, ball: Ball, arrival: Arrival)
     given[MASS] += ball.mass
 
 
-@inline
+@kernel
 def rub(
     law: LawRecord, pair: tuple[Ball, Ball], arm: Vector, apart: Vector, push: float, time: float
 ) -> Vector:

@@ -26,6 +26,7 @@ from simcore.model.revisions import Revision
 from simcore.model.setup import Setup
 from simcore.model.values import Count, Derived, NonNegative, Positive, derived
 from simcore.studies.flow.bodies import bodies_in, in_fast_stream, stream_speed
+from simcore.studies.flow.discharge import fall_time
 from simcore.studies.flow.moments import moment_columns
 from simcore.studies.flow.outcomes import main_result, result_columns
 from simcore.studies.flow.refined_size import RefinedSize, choose_refinement, refined_size
@@ -44,6 +45,7 @@ _USUAL_SCALE = 2  # of the step in the densest zones
 _MOST_PILOTS = 16  # in the default `max_duration` of a slow flow
 _TRANSITS = 20  # of the box, at least, in DSMC's default duration
 _RESIDENCES = 60  # likewise, of a particle between outgassing and pumping
+_SETTLING_FALLS, _FALLS = 6, 40  # through the box, for grains that come back in at the top
 _MOST_SUMS = 5 * limits.FIELD_CELLS  # cells, times species and replicates
 _FLOW_AS_HEAT = Revision(
     5,
@@ -104,6 +106,7 @@ class Keys(SteadyPoint):
     def normalise(self) -> None:
         super().normalise()
         lone = self.refinement or self.free_molecular or self.exchanging_key
+        lone = lone or (self.obstacles and self.gravity.chosen() and self.pair_law().inelastic)
         large = lone or self.particles >= 10_000
         if large and "replicates" not in self.model_fields_set:
             self.replicates = 1  # each would have its own transient to run through
@@ -269,6 +272,8 @@ class Keys(SteadyPoint):
         if in_fast_stream(setup, scales):
             largest = max((body.size for body in bodies_in(setup, scales).values()), default=0.0)
             return 4 * transit + 3 * largest / scales.thermal_speed
+        if fall := fall_time(setup, scales.box):
+            return _SETTLING_FALLS * fall
         if self._is_sampled(scales):  # momentum and heat must diffuse across the box
             filling = 5 * self._residence(scales)
             return 15 * transit + transit**2 / scales.collision_time + filling
@@ -280,7 +285,8 @@ class Keys(SteadyPoint):
             return max(steps * float(step), _RESIDENCES * self._residence(scales) / _USUAL_SCALE)
         if self._is_sampled(scales):
             return max(_TRANSITS * self._transit(scales), _RESIDENCES * self._residence(scales))
-        return super().shortest_time(self.pace(scales))
+        falls = _FALLS * fall_time(self.setup(scales), scales.box)
+        return max(super().shortest_time(self.pace(scales)), falls)
 
     def _residence(self, scales: Scales) -> float:
         """About how long a particle stays in a box that no stream sweeps, if surfaces pump it."""

@@ -1,7 +1,7 @@
 """The results that a steady set-up has, and the main one."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, combinations_with_replacement
 
 from simcore.config.columns import Column, shared_columns
 from simcore.initial.start import Start
@@ -10,7 +10,7 @@ from simcore.model.faces import MassFlow
 from simcore.model.geometry import AXES
 from simcore.model.setup import Setup
 from simcore.studies.flow.bodies import bodies_in, exhaust_direction, stream_speed
-from simcore.studies.flow.grains import discharge_axis, stress_columns
+from simcore.studies.flow.discharge import discharge_axis
 from simcore.studies.flow.through_flow import through_flow
 from simcore.theory.scales import Scales
 
@@ -20,6 +20,12 @@ _BODY_COLUMNS = (*_LOADS, "reference_area", "reference_length", "area_rule", "mi
 
 def _largest(vector: Sequence[float]) -> int:
     return max(range(len(vector)), key=lambda axis: abs(vector[axis]))
+
+
+def stress_columns(dimensions: int) -> dict[str, tuple[int, int]]:
+    """The columns of the pressure tensor, each with the axis of the momentum and of its flux."""
+    pairs = combinations_with_replacement(range(dimensions), 2)
+    return {f"pressure_{AXES[a]}{AXES[b]}": (a, b) for a, b in pairs}
 
 
 def result_columns(start: Start, setup: Setup) -> Iterator[Column]:

@@ -25,14 +25,11 @@ from simcore.model.passage import open_area
 from simcore.model.state import Floats, State
 from simcore.studies.flow.axis import write_axis
 from simcore.studies.flow.bodies import bodies_in, exhaust_direction
-from simcore.studies.flow.grains import (
-    as_pressures,
-    discharge_rate,
-    kinetic_pressures,
-    stress_columns,
-)
+from simcore.studies.flow.discharge import discharge_rate
+from simcore.studies.flow.grains import as_pressures, kinetic_pressures
 from simcore.studies.flow.keys import Keys
 from simcore.studies.flow.moments import moment_reader
+from simcore.studies.flow.outcomes import stress_columns
 from simcore.studies.flow.refining import settle
 from simcore.studies.flow.through_flow import through_flow
 from simcore.studies.flow.triangle_loads import TriangleAccumulator, write_triangle_loads

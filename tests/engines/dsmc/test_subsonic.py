@@ -109,7 +109,7 @@ def test_a_vessel_expands_isentropically_into_a_held_pressure():
     """The mirrors go on through the vessel, so nothing rubs, and Bernoulli's law sets the flow."""
     walls = {"x_low": simcore.Vessel(1.0, depth=10.0), "x_high": simcore.HeldPressure(0.8)}
     sim = duct(walls, (20, 4, 1), 8000, 1.0, cell_axes="x", cell_size=0.3, time_step=0.2)
-    flow, error = rates(sim, lambda sim: sim.outflow[0, 1] / 4, settling=1200)
+    flow, error = rates(sim, lambda sim: sim.outflow[0, 1] / 4, steps=3000, settling=3000)
     assert error < 0.004
     assert flow == pytest.approx(0.8**0.6 * math.sqrt(5 * (1 - 0.8**0.4)), rel=0.025)
 

@@ -15,7 +15,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcore.engines.kernels.boundaries import StartScales
-from simcore.engines.kernels.jit import inline
 from simcore.engines.kernels.laws import LOSSES, PairContact, least_parting
 from simcore.model.roughness import INERTIA
 from simcore.model.setup import Setup
@@ -23,8 +22,12 @@ from simcore.model.state import Floats
 
 ANGLE = 3  # the column of `spins` that has a disk's angle, less its spin times the time
 SLOW = 3.0  # a contact is slow below this many times the least speed
-USUAL_CONTACTS, MOST_RAISED = 100.0, 10.0  # slow ones remembered; the factor on the least speed
-_MEMORY = 0.05  # of those, in units of `StartScales.transit`
+_USUAL_CONTACTS = 400.0  # slow ones remembered, above which the least speed is raised in proportion
+_MEMORY = 0.5  # of those, in units of `StartScales.transit`
+_WEDGED, _MOST_RAISED = 4.0, 15.0  # factors on the least speed
+# The factor of a wedged particle falls this much more slowly than its count. If it followed the
+# count, a row would sink at a low speed and be thrown out at a high one, again and again.
+_HELD = 100.0
 
 
 class HardLaw(NamedTuple):
@@ -38,9 +41,10 @@ class HardLaw(NamedTuple):
     lifts: bool
     memory: float
     losses: NDArray[Any]  # one record
-    # These three are by particle, and empty if every collision is elastic.
+    # These four are by particle, and empty if every collision is elastic.
     last_contact: Floats  # when it last collided
     slow_contacts: Floats
+    raised: Floats  # the factor on its least speed
     impulses: Floats  # the sum of the normal impulses that other particles have given it
     spins: Floats  # [particle, (x, y, z, ANGLE)]; with no rows if nothing is rough
     virial_tensor: Floats  # [component of the momentum, of the arm]; summed only under shear
@@ -71,17 +75,14 @@ class HardLaw(NamedTuple):
             self.slow_contacts[particle] = 0.0
             return 0.0
         recent = self.slow_contacts[particle] / (1.0 + elapsed / self.memory)
-        least = self.least_speed * raised(recent)
+        held = self.raised[particle] if self.lifts and self.raised[particle] > _WEDGED else 1.0
+        held /= 1.0 + elapsed / (_HELD * self.memory)
+        raised = min(max(recent * (1.0 / _USUAL_CONTACTS), held, 1.0), _MOST_RAISED)
+        self.raised[particle], least = raised, raised * self.least_speed
         self.slow_contacts[particle] = recent + (closing < SLOW * least)
         if self.lifts:
             return least
         return min(least, closing) if elapsed <= self.contact_time else 0.0
-
-
-@inline
-def raised(slow_contacts: float) -> float:
-    """The factor on a particle's least parting speed."""
-    return min(max(slow_contacts * (1.0 / USUAL_CONTACTS), 1.0), MOST_RAISED)
 
 
 def new_law(setup: Setup, scales: StartScales, particles: int, species: Any) -> HardLaw:
@@ -107,6 +108,7 @@ def new_law(setup: Setup, scales: StartScales, particles: int, species: Any) -> 
         losses=np.zeros(1, LOSSES),
         last_contact=np.full(guarded, -np.inf),
         slow_contacts=np.zeros(guarded),
+        raised=np.ones(guarded),
         impulses=np.zeros(guarded),
         spins=np.zeros((particles if setup.rough else 0, ANGLE + 1)),
         virial_tensor=np.zeros((3, 3)),
