@@ -1,7 +1,7 @@
 # Inelastic spheres in a uniform shear. Viscosity heats them as fast as their collisions cool them.
 # Enskog's equation follows the dense gas, and Boltzmann's only the dilute one.
 studies:
-  sheared:
+  sheared-gas:
     kind: flow
     engine: [edmd, enskog, dsmc]
     dimensions: 3

@@ -2,7 +2,7 @@
 # form an atmosphere. For nearly elastic grains, T = 8 sqrt(2) <U²> / (pi (1 - e²) 2 d s), with s
 # grains per length of a floor whose mean square speed is <U²>.
 studies:
-  bed:
+  vibrated-bed:
     kind: flow
     particles: 200
     box: {x: 200, y: 600}

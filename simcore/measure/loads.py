@@ -49,7 +49,8 @@ def received(sim: Engine, state: State) -> tuple[Values, Values]:
         heat = 0.0 if face.surface == MIRROR else energy - work
         thermal = bool(face.surface.temperature or face.surface.sticks)
         balance["heat"] -= heat * thermal
-        balance["dissipated"] += heat * (not thermal)
+        # The guard against collapse lifts a grain that has come to lie on a mirror.
+        balance["dissipated"] += (energy - work if setup.inelastic else heat) * (not thermal)
         balance["work"] -= work
         if setup.geometry.axisymmetric:  # the other parts cancel round the axis
             momentum = momentum * (1, 0, 0)

@@ -253,7 +253,7 @@ def test_a_piston_uncovers_an_obstacle_that_then_reflects(engine):
     "keys",
     [
         {"walls": {"x_low": ScheduledWall("0,0 70,7.5")}},
-        {"walls": {"x_low": OscillatingWall(3.7, 200)}, "gravity": (0, -1)},
+        {"walls": {"x_low": OscillatingWall(3.7, 200)}},
     ],
     ids=["schedule", "oscillation"],
 )

@@ -1,5 +1,6 @@
 """The names of species, through every format."""
 
+import numpy as np
 import pytest
 
 import simcore
@@ -30,3 +31,13 @@ def test_a_files_species_have_results_of_their_own(tmp_path, run_study):
     assert study.summary[["temperature_a", "temperature_b"]].iloc[0].tolist() == [2, 0.5]
     assert study["film"]["species"][:2].tolist() == ["a", "b"]
     assert study.sound.all()  # as a second replicate would be the same
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "xyz", "gsd"])
+def test_spins_survive_every_format(tmp_path, suffix, dimensions):
+    spins = np.random.default_rng(1).normal(size=(6, 3)[: dimensions - 1])
+    state = simcore.gas(6, box=9, dimensions=dimensions, species={"a": {}, "b": {}})
+    write_state(path := tmp_path / f"rough.{suffix}", state.replace(spins=spins))
+    read = simcore.read_state(path, box=9)
+    assert (read, read.spins.tolist()) == (state, spins.tolist())

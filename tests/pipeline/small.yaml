@@ -67,4 +67,5 @@ studies:
   transport: {kind: transport, engine: [edmd, enskog], particles: 16, packing_fraction: 0.3, replicates: 1, duration: 400}
   cooling: {kind: cooling, particles: 30, replicates: 5, frames: 8}
   column: {kind: column, particles: 30, bins: 12, replicates: 2, relax: 300, duration: 1000}
+  cycle: {kind: cycle, particles: 10, period: [100, 200], cycles: 2, replicates: 5}
   compression: {kind: compression, particles: 8, replicates: 5, frames: 4}

@@ -29,7 +29,8 @@ _PRESSURE, _PACKING = 6.67, 1e-3  # by default: Alsmeyer's, in Pa; and without a
 _FIXED = (
     "box", "aspect", "periodic", "walls", "gravity", "restitution", "obstacles", "file", "region",
     "stream", "weight", "placement", "velocities", "packing_fraction", "polydispersity",
-    "oversampling", "cell_axes",
+    "oversampling", "cell_axes", "thermostat", "shear_rate", "pair_restitution",
+    "tangential_restitution", "friction",
 )  # fmt: skip
 _WHY_FIXED = "the tube and its gas follow from `mach`: use `kind: flow` for others"
 

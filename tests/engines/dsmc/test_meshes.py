@@ -110,7 +110,9 @@ def test_gases_do_not_collide_through_a_thin_panel(panel, refined):
     far = {"x_low": Reservoir(0.0)} if refined else {}
     sim = engine(gas, obstacles={"wall": wall}, walls=far, cell_size=1.0, time_step=0.05)
     if refined:
-        sim.regrid(first_grid(sim.setup, np.array(BOX), 2000, sim.weight, 1.0, 1.0).grid, sim.weight)
+        sim.regrid(
+            first_grid(sim.setup, np.array(BOX), 2000, sim.weight, 1.0, 1.0).grid, sim.weight
+        )
     sim.advance(3.0)
     before, after = (np.sort(it.speeds[~hot(it)] ** 2) for it in (gas, sim.state))
     assert len(after) == len(before)
