@@ -1,4 +1,4 @@
-"""What gravity, restitution, pistons and obstacles add to the cost of an event."""
+"""What gravity, restitution, moving walls, obstacles and driving add to the cost of an event."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,7 +10,7 @@ import numpy as np
 import simcore
 from benchmarks.rows import Row, Settings
 from benchmarks.timing import Runner, Sample, interleave, one_core, settling_collisions
-from simcore import Circle, Outline, Piston
+from simcore import Circle, OscillatingWall, Outline, Piston, Thermostat
 from simcore.engines.base import Engine
 
 PACKING = 0.3
@@ -28,7 +28,7 @@ def monte_carlo(settings: Settings) -> Iterator[Row]:
     return _rows(same_cells, DILUTE, "ns/particle-step", settings)
 
 
-def _setups(particles: int, side: float) -> dict[str, dict[str, Any]]:
+def _setups(particles: int, side: float, hard: bool) -> dict[str, dict[str, Any]]:
     """Each is gentle, so that the gas keeps its density and its temperature while it is timed."""
     weight = 1.0 / side
     zigzag = [(side * (0.2 + 0.03 * k), side * (0.5 + 0.02 * (k % 2))) for k in range(21)]
@@ -37,6 +37,10 @@ def _setups(particles: int, side: float) -> dict[str, dict[str, Any]]:
         "restitution": {"restitution": 0.9999},
         "driven piston": {"walls": {"x_high": Piston(-1e-6 * side)}},
         "free piston": {"walls": {"x_high": Piston(mass=100, force=-2 * particles * weight)}},
+        "oscillating wall": {"walls": {"y_low": OscillatingWall(0.01, period=10)}},
+        "kicks": {"restitution": 0.99, "thermostat": Thermostat(heating=0.02)},
+        "shear": {"restitution": 0.99, "shear_rate": 0.2},
+        **({"rough": {"tangential_restitution": 1}} if hard else {}),
         "an outline of 20 segments": {"obstacles": {"sheet": Outline(zigzag)}},
         "10 circles": {"obstacles": _circles(5, 2, side)},
         "10 circles under gravity": {"obstacles": _circles(5, 2, side), "gravity": (0, -weight)},
@@ -52,7 +56,9 @@ def _circles(across: int, up: int, side: float) -> dict[str, Circle]:
 
 def _rows(make: Any, packing: float, unit: str, settings: Settings) -> Iterator[Row]:
     def settled(particles: int, **setup: Any) -> Runner:
-        engine = make(simcore.gas(particles, packing, obstacles=setup.get("obstacles")), **setup)
+        shear, obstacles = setup.get("shear_rate", 0.0), setup.get("obstacles")
+        gas = simcore.gas(particles, packing, obstacles=obstacles, periodic=bool(shear))
+        engine = make(gas.with_shear(shear), **setup)
         runner = Runner(partial(_time, engine), settings.window, FIRST_DURATION)
         runner.grain = getattr(engine, "time_step", 0.0)
         return runner.warm_up(settling_collisions(particles))
@@ -67,7 +73,8 @@ def _rows(make: Any, packing: float, unit: str, settings: Settings) -> Iterator[
     with one_core():
         for particles in settings.sizes_or(10_000):
             plain, side = settled(particles), float(simcore.gas(particles, packing).box[0])
-            runs = {case: settled(particles, **it) for case, it in _setups(particles, side).items()}
+            setups = _setups(particles, side, hard=make is simcore.EDMD)
+            runs = {case: settled(particles, **it) for case, it in setups.items()}
             for case, run in runs.items():
                 yield row(case, particles, run, plain, "bare box")
             many = settled(particles, obstacles=_circles(40, 25, side))

@@ -289,7 +289,7 @@ def test_a_bad_machine_is_refused(make, message):
 
 def test_an_engine_refuses_what_it_lacks_by_name():
     keys = {"walls": {"y_low": OscillatingWall(0.1, 1)}, "obstacles": {"a": Circle((9, 9), 1)}}
-    with pytest.raises(ValueError, match="a moving face beside obstacles.*use edmd"):
+    with pytest.raises(ValueError, match=r"a moving face beside obstacles.*use edmd"):
         DSMC(State([[2, 2]], [[1, 0]]), **keys)
     with pytest.raises(ValueError, match="rough particles that spin: use edmd"):
         DSMC(State([[2, 2]], [[1, 0]]), friction=0.3)

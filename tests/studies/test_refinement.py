@@ -37,7 +37,9 @@ PRESSURES = {"x_low": {"reservoir": {"pressure": 200}}, "x_high": {"reservoir": 
 CHANNEL = ARGON | {"box": {"x": 0.01, "y": 5e-4}, "walls": PRESSURES | {"y_high": DIFFUSE}}
 
 
-@pytest.mark.parametrize("keys", [example("refined"), nozzle(100), nozzle(1000), CHANNEL])
+@pytest.mark.parametrize(
+    "keys", [example("refined"), nozzle(100), nozzle(1000, vessel_depth=0), CHANNEL]
+)
 def test_a_large_open_flow_is_refined_and_planned_in_minutes(keys):
     run = planned(**keys)
     assert run.task.point.refinement == 1
