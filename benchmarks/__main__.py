@@ -32,6 +32,7 @@ GROUPS: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "edmd-3d": event_driven.spheres,
     "edmd-uneven": event_driven.uneven,
     "edmd-boundaries": boundaries.event_driven,
+    "edmd-shear": event_driven.sheared,
     "lattice": event_driven.lattice,
     "dsmc": monte_carlo.one_thread,
     "dsmc-walls": monte_carlo.walls,

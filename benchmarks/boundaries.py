@@ -39,7 +39,7 @@ def _setups(particles: int, side: float, hard: bool) -> dict[str, dict[str, Any]
         "free piston": {"walls": {"x_high": Piston(mass=100, force=-2 * particles * weight)}},
         "oscillating wall": {"walls": {"y_low": OscillatingWall(0.01, period=10)}},
         "kicks": {"restitution": 0.99, "thermostat": Thermostat(heating=0.02)},
-        "shear": {"restitution": 0.99, "shear_rate": 0.2},
+        "shear": {"restitution": 0.99, "shear_rate": 0.14},
         **({"rough": {"tangential_restitution": 1}} if hard else {}),
         "an outline of 20 segments": {"obstacles": {"sheet": Outline(zigzag)}},
         "10 circles": {"obstacles": _circles(5, 2, side)},

@@ -34,6 +34,9 @@ FLUID_UP_TO = {2: 0.5, 3: 0.4}
 # The first window is short even for the largest and densest gas. Later ones adapt.
 FIRST_DURATION = 1e-3
 
+# Heating and losses balance near a temperature of 1, at which the peer starts.
+SHEAR: dict[str, Any] = {"restitution": 0.99, "shear_rate": 0.14}
+
 Driver = Callable[[Path, State], AbstractContextManager[peers.Advance]]
 DISK_CODES: dict[str, Driver] = {
     peers.GRAPHICAL_EDMD: peers.graphical_edmd,
@@ -56,6 +59,23 @@ def disks(settings: Settings) -> Iterator[Row]:
                 if particles == GROWTH_TO and small is not None:
                     case, against = f"growth, packing {packing:g}", f"N = {GROWTH_FROM:,}"
                     yield _relative_cost(case, particles, ours, small, against, settings)
+
+
+def sheared(settings: Settings) -> Iterator[Row]:
+    """Inelastic disks under shear, beside Graphical-EDMD."""
+    name = peers.GRAPHICAL_EDMD_SHEAR
+    for particles in settings.sizes_or(10_000):
+        start, rival = simcore.gas(particles, packing_fraction=0.3, periodic=True), None
+        engine = simcore.EDMD(start.with_shear(SHEAR["shear_rate"]), **SHEAR)
+        with one_core(), ExitStack() as stack:
+            if name in settings.peers:  # from the start, as later our images have an offset
+                peer = peers.graphical_edmd(settings.peers[name], start, **SHEAR)
+                rival = Runner(stack.enter_context(peer), settings.window, FIRST_DURATION)
+                rival.warm_up(settling_collisions(particles))
+            ours, theirs = interleave(settings.repeats, _settled(engine, settings), rival)
+        check, sound = compare_rates(ours, theirs, enskog_rate(start), theory_holds=False)
+        speeds = _speeds(ours), _speeds(theirs)
+        yield Row("packing 0.3", particles, SPEED, *speeds, name, check=check, sound=sound)
 
 
 def spheres(settings: Settings) -> Iterator[Row]:

@@ -18,10 +18,11 @@ from benchmarks.timing import Sample
 from simcore.model.state import State
 
 GRAPHICAL_EDMD = "Graphical-EDMD"
+GRAPHICAL_EDMD_SHEAR = "Graphical-EDMD-shear"
 SMALLENBURG = "Smallenburg"
 SMALLENBURG_2D = "Smallenburg-2D"
 SPARTA = "SPARTA"
-NAMES = (GRAPHICAL_EDMD, SMALLENBURG, SMALLENBURG_2D, SPARTA)
+NAMES = (GRAPHICAL_EDMD, GRAPHICAL_EDMD_SHEAR, SMALLENBURG, SMALLENBURG_2D, SPARTA)
 SIMCORE = "another simcore"
 
 SPARTA_REORDER_STEPS = 10
@@ -98,7 +99,9 @@ def checkout(root: Path, state: State, engine: str = "EDMD", **options: float) -
 
 
 @contextmanager
-def graphical_edmd(executable: Path, state: State) -> Iterator[Advance]:
+def graphical_edmd(
+    executable: Path, state: State, restitution: float = 1.0, shear_rate: float = 0.0
+) -> Iterator[Advance]:
     """Syrocco/Graphical-EDMD, from the positions of equal disks, at unit mass and temperature."""
     scale = 1 / float(state.radius[0])  # its cells assume a radius of 1
     width, height = (state.box * scale).tolist()
@@ -110,7 +113,8 @@ def graphical_edmd(executable: Path, state: State) -> Iterator[Advance]:
             header=f"{len(state)} {width!r} {height!r}",
             comments="",
         )
-        with _running(executable, folder, "--load", "disks.txt", "--version", "1") as peer:
+        options = "--load", "disks.txt", "--version", "1", "--res", repr(restitution)
+        with _running(executable, folder, *options, f"--strainRate={shear_rate / scale!r}") as peer:
             yield lambda duration: Sample(duration, *peer.window(duration * scale))
 
 

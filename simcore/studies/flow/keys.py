@@ -105,8 +105,8 @@ class Keys(SteadyPoint):
 
     def normalise(self) -> None:
         super().normalise()
-        lone = self.refinement or self.free_molecular or self.exchanging_key
-        lone = lone or (self.obstacles and self.gravity.chosen() and self.pair_law().inelastic)
+        falling = self.obstacles and self.gravity.chosen() and self.pair_law().inelastic
+        lone = self.refinement or self.free_molecular or self.exchanging_key or falling
         large = lone or self.particles >= 10_000
         if large and "replicates" not in self.model_fields_set:
             self.replicates = 1  # each would have its own transient to run through
