@@ -53,7 +53,7 @@ GALLERY = {
         "vibrated-bed": ("How hot do grains get on a vibrating floor?", "vibrated-bed/profiles"),
         "sheared-gas": ("What is the stress in a sheared gas of grains?", "sheared-gas/results"),
         "galton": ("Does a Galton board give the binomial distribution?", "galton/histogram"),
-        "hopper": ("How fast does a hopper empty?", "hopper/results"),
+        "hopper": ("How fast does a hopper empty?", "hopper/maps"),
     },
     "Rarefied flows": {
         "cylinder": ("What is the drag of a cylinder at Mach 10?", "cylinder/maps"),

@@ -8,7 +8,7 @@ studies:
     axisymmetric: true
     box: {x: 0.006, y: 0.003}
     walls:
-      x_low: {reservoir: {pressure: [0.8, 8, 25, 80]}}
+      x_low: {reservoir: {pressure: [0.8, 2.5, 8, 25]}}
       x_high: vacuum
     obstacles:
       plate: {outline: {points: "0.003,0.001 0.003,0.003"}, temperature: 300}

@@ -46,7 +46,7 @@ def test_threads_change_no_bit():
     sims = [simcore.Enskog(state, weight=weight, walls=walls, threads=n) for n in (1, 3)]
     sims.append(sims[1].copy())
     assert len(sims[1]._stepper.workers) == 3
-    assert len(sims[1]._enskog_data().strips) > 4
+    assert len(sims[1]._enskog_data(None).strips) > 4
     for sim in sims:
         sim.advance(0.4)
     assert sims[0].collisions > 10_000
@@ -57,8 +57,8 @@ def test_threads_change_no_bit():
 @pytest.mark.parametrize("dimensions", [2, 3])
 def test_batches_of_candidates_give_what_one_at_a_time_does(dimensions):
     class OneByOne(simcore.Enskog):
-        def _enskog_data(self):
-            dense = super()._enskog_data()
+        def _enskog_data(self, cuts):
+            dense = super()._enskog_data(cuts)
             return dense._replace(trials=dense.trials[:, :1].copy())
 
     gas = simcore.gas(500, 0.3, dimensions=dimensions)

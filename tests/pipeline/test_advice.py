@@ -7,7 +7,7 @@ from tests.studies.running import study_of
 @pytest.mark.parametrize(
     ("keys", "advice"),
     [
-        ({"friction": 1}, "unknown key; see the config reference, config/README.md"),
+        ({"viscosity": 1}, "unknown key; see the config reference, config/README.md"),
         ({"rotation": 1}, "unknown key; see the config reference, config/README.md"),
         ({"restitusion": 1}, "did you mean 'restitution'?"),
         ({"sede": 1}, "did you mean 'seed'?"),

@@ -110,7 +110,7 @@ def test_a_jam_is_found_at_the_same_time_whatever_the_clock_or_the_stops(monkeyp
     def start():
         return engine(simcore.gas(12, box=6), walls={"x_high": simcore.Piston(speed=-0.3)})
 
-    monkeypatch.setattr("simcore.engines.pistons._JAMMED", 15)  # which comes sooner
+    monkeypatch.setattr("simcore.engines.steering._JAMMED", 15)  # which comes sooner
     monkeypatch.setattr("simcore.engines.edmd.engine._EVENTS_PER_CHECK", 4000)
     monkeypatch.setattr("simcore.engines.all_pairs.engine._PAIRS_PER_CHECK", 10**6)
     expected, sim, copies, pauses = jam_time(start()), start(), [], count(1)
