@@ -197,6 +197,16 @@ def gas_temperatures(
     return {name: value / job.scales.boltzmann for name, value in found.items()}
 
 
+def recoils(job: Any, sim: Any) -> dict[str, Floats]:
+    """The `shares` of thermal motion that a conserved drift forbids: in the gas, and each species.
+
+    A temperature in the frame of the flow's mean over time is too low by that share.
+    """
+    state, names = sim.state, job.named_species
+    masses = [state.mass.mean(), *(state.mass[state.species == name].mean() for name in names)]
+    return {"shares": np.array(masses) / state.mass.sum() * state.periodic.mean()}
+
+
 def internal_readings(job: Any, sim: Any, state: State) -> dict[str, float]:
     """The energies of the whole gas's rotation and vibration, and the vibration's temperature."""
     gas, weight, found = job.point.molecules(), job.scales.weight, {}

@@ -370,6 +370,12 @@ class Setup:
         return Feature.SPIN in self.features
 
     @property
+    def keeps_drift(self) -> bool:
+        """Whether there is a periodic axis, and no surface changes the momentum along it."""
+        rubs = self.temperatures or any(it.is_rough for it in self.surfaces)
+        return any(self.periodic) and not (rubs or self.obstacles or self.exchanges_particles)
+
+    @property
     def agitated(self) -> bool:
         """Whether a thermostat, a shear, or a wall that vibrates or drags keeps the gas moving."""
         walls = self.walls.values()

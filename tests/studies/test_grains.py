@@ -49,6 +49,13 @@ def test_the_pressure_of_a_kicked_gas_follows_from_its_contacts(run_study):
 
 
 @pytest.mark.moderate
+def test_a_small_sheared_gas_reports_the_temperature_at_which_it_is_held(run_study):
+    keys = {"kind": "flow", "periodic": True, "particles": 30, "packing_fraction": 0.3}
+    study = run_study(**keys, shear_rate=0.05, thermostat={"temperature": 2}, duration=500)
+    assert rows_of(study)[0]["gas_temperature"] == pytest.approx(2, rel=0.005)
+
+
+@pytest.mark.moderate
 def test_a_dilute_sheared_gas_has_the_stresses_of_the_boltzmann_equation(run_study):
     keys = {"particles": 300, "packing_fraction": 0.003, "shear_rate": 0.01, "engine": ENGINES}
     density = 0.018 / math.pi

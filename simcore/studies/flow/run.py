@@ -16,7 +16,12 @@ from simcore.measure.job import Job
 from simcore.measure.journal import Values
 from simcore.measure.loads import gas_pressure, received
 from simcore.measure.steady import Series, measure, sample
-from simcore.measure.temperature import gas_temperatures, peculiar_state, temperature_columns
+from simcore.measure.temperature import (
+    gas_temperatures,
+    peculiar_state,
+    recoils,
+    temperature_columns,
+)
 from simcore.model.bodies import patches
 from simcore.model.faces import MassFlow
 from simcore.model.geometry import AXES, FACES
@@ -138,7 +143,10 @@ def measure_flow(job: Job[Keys]) -> SteadyFlow:
         job.results |= {k: float(it) for k, it in batches.estimate(grid.gas_vibration).items()}
     if job.setup.driven:
         names = temperature_columns(grid.names)
-        job.write("temperatures", **dict(zip(names, batches.mean_temperatures(), strict=True)))
+        found = batches.mean_temperatures()
+        if job.setup.keeps_drift:
+            found = found / (1 - job.step(recoils, job, next(iter(accumulators)))["shares"])
+        job.write("temperatures", **dict(zip(names, found, strict=True)))
     if "loads" in batches.parts and patches.patched(job.setup):
         _write_surfaces(job, batches)
     if triangles:

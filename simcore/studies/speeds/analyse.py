@@ -32,8 +32,10 @@ _TEST = "a goodness-of-fit test that allows for correlation and for the finite n
 
 def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     scales, replicates, granular = run.scales, run.point.replicates, not run.setup.bare
+    unsure = 0.0  # the relative error of the unit of temperature
     if granular:  # each frame's speeds are then in units of its own temperature
-        scales = scales._replace(temperature=run.steady("gas_temperature").mean())
+        unit = estimate(run.steady("gas_temperature"))
+        scales, unsure = scales._replace(temperature=unit.value), unit.error / unit.value
     energies, histograms = run["energies"], run["histograms"]
     species = energies.groupby("species", sort=False)[["particles", "mass"]].first()
     shape = replicates, -1, len(species), len(SPEED_EDGES) - 1
@@ -59,7 +61,8 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
         curve |= with_errors(density=estimate(shares[:, :, index] / width))
         curves.append(pd.DataFrame(curve | {"density_theory": expected[index] / width}))
         kinetic = mean_squares[:, :, index] * scales.temperature / scales.dimensions
-        temperature = with_errors(species_temperature=estimate(kinetic / (1 - recoils[name])))
+        value, error = estimate(kinetic / (1 - recoils[name]))
+        temperature = with_errors(species_temperature=(value, np.hypot(error, value * unsure)))
         by_species.append({"species": name, "species_mass": mass, **temperature})
     # The ratio is taken in each frame, which divides out the energy that walls make fluctuate.
     fourth = equilibrium_fourth_moment(scales.dimensions, run.freedom)

@@ -77,12 +77,13 @@ def answer(study: StudyTables) -> list[str]:
 def _in_words(study: StudyTables, row: dict[str, Any]) -> str:
     curves = study["curves"]
     first = curves[curves["run"] == row["run"]].iloc[0]
+    emptied = row.get("gas_count", np.inf) < 10  # so few particles have too small a spread
     changes = [
         f"{words} goes from {amount_in(row, name, first[name])} to {measured_in(row, name)}"
         if pd.notna(first[name])
         else f"{words} reaches {measured_in(row, name)}"
         for name, words in _followed(study).items()
-        if _has_changed(first, row, name)
+        if _has_changed(first, row, name) and not (emptied and name.startswith("spread_"))
     ]
     said = "; ".join(changes[:_MOST_SAID]) or "no temperature or count has clearly changed"
     end = amount_in(row, "time", row["end_time"], ".6g")
