@@ -91,6 +91,7 @@ GALLERY = {
         "structure": ("How are the particles of a fluid arranged?", "disks/pair_correlation"),
         "melting": ("At which pressure do disks melt?", "melting/melting"),
         "glass": ("How does a glass slow down?", "glass/scattering"),
+        "jamming": ("At which density do disks jam?", "jamming/packing"),
     },
     "Published values": {
         "kolafa-rottner": (

@@ -61,7 +61,7 @@ class PairCorrelation(Gaps):
         """
         kinds = 1 if species is None else species.max() + 1
         total = np.zeros((kinds * (kinds + 1) // 2, len(self.edges)))
-        for first, second, gaps in _pair_gaps(state, self.edges[-1]):
+        for first, second, gaps in pair_gaps(state, self.edges[-1]):
             for row, (a, b) in enumerate(species_pairs(kinds)):
                 chosen = ... if species is None else (species[first] == a) & (species[second] == b)
                 total[row] += self.densities(gaps[chosen]) / (1 + (a == b))
@@ -129,7 +129,7 @@ def _chunks(rows: Any) -> list[Any]:
     return np.array_split(rows, -(-len(rows) // _CHUNK))
 
 
-def _pair_gaps(state: State, widest: float) -> Iterator[tuple[Any, Any, Floats]]:
+def pair_gaps(state: State, widest: float) -> Iterator[tuple[Any, Any, Floats]]:
     """The rows of pairs, and r / (r at contact) - 1, up to `widest` or more. Each comes twice."""
     # Searching by size keeps small particles from looking as far as the largest must.
     octave = np.log2(state.radius / state.radius.min()).astype(int)

@@ -68,4 +68,5 @@ studies:
   cooling: {kind: cooling, particles: 30, replicates: 5, frames: 8}
   column: {kind: column, particles: 30, bins: 12, replicates: 2, relax: 300, duration: 1000}
   cycle: {kind: cycle, particles: 10, period: [100, 200], cycles: 2, replicates: 5}
+  jamming: {kind: jamming, particles: 20, polydispersity: 0.1, replicates: 1}
   compression: {kind: compression, particles: 8, replicates: 5, frames: 4}

@@ -241,7 +241,8 @@ def test_jarzynskis_mean_is_withheld_where_rare_strokes_decide_it():
 def test_a_stroke_that_jams_has_no_result(run_study):
     keys = {"particles": 30, "compression": 8.5, "piston_speed": 0.5, "replicates": 5, "frames": 4}
     study = run_study(kind="compression", **keys)
-    assert study.about["answer"] == ["The gas jams before the stroke ends."]
+    assert study.about["answer"][0].startswith("The gas jams before the stroke ends, at a packing")
+    assert 0.7 < study.summary["jamming_fraction"].iloc[0] < 0.85
     assert study.summary[["heating", "excess_work"]].isna().all(axis=None)
 
 

@@ -39,20 +39,65 @@ class _GrowingGas(EDMD):
         speed = math.sqrt(self._mean_square_speed)
         self._growth = rate * speed / float(self._gas.radius.mean())
         while True:
-            # Growth heats the gas, so cool it after every few collisions per particle.
             self._velocities[:] *= speed / math.sqrt(np.mean(self._velocities**2))
-            self._counters["epoch"] = self._counters["epoch_remainder"] = 0.0
-            self._rebuild()
-            before, last = self._counters["size"], 15 * self._shape[0] + 200
-            end = (1 - before) / self._growth
-            while (left := last - int(self._counters["events"])) > 0:
-                if self._run_a_while(end, min(left, 60_000)):
-                    self._time = Fraction(end)
-                    return True
-            self._move_epoch(self._counters["now"])
+            before = self._counters["size"]
+            if self._take_round():
+                return True
             if self._counters["size"] - before < _JAMMED * (1 - before):
                 self._counters["size"] *= 0.9
                 return False
+
+    def _take_round(self) -> bool:
+        """Take a few events per particle, and say whether that has reached full size.
+
+        Growth heats the gas, so the caller cools it between rounds.
+        """
+        assert self._growth is not None
+        self._counters["epoch"] = self._counters["epoch_remainder"] = 0.0
+        self._rebuild()
+        end, last = (1 - self._counters["size"]) / self._growth, round_events(self._shape[0])
+        while (left := last - int(self._counters["events"])) > 0:
+            if self._run_a_while(end, min(left, 60_000)):
+                self._time = Fraction(end)
+                return True
+        self._move_epoch(self._counters["now"])
+        return False
+
+    def grow_for(self, rounds: int, growth: float) -> tuple[State, float]:
+        """See `grow_for`. `growth` is the rate of change of `size`."""
+        self._growth, energy, motion = growth, self._kinetic_energy(), 0.0
+        for _ in range(rounds):
+            before = float(self._counters["size"])
+            self._take_round()  # never to full size, at which the particles would fill the box
+            duration = (float(self._counters["size"]) - before) / growth
+            motion += duration * (energy + (heated := self._kinetic_energy()))
+            self._velocities[:] *= math.sqrt(energy / heated)
+        self._time = Fraction(0)
+        self._counters["epoch"] = self._counters["epoch_remainder"] = 0.0
+        state = self._state()
+        radius = state.radius * self._counters["size"]
+        grown = State.unchecked(
+            state.positions, state.velocities, radius, state.box, state.mass, state.periodic
+        )
+        return grown, 1 + self.virial / motion
+
+    def _kinetic_energy(self) -> float:
+        return 0.5 * float(np.sum(self._gas.mass * np.sum(self._velocities**2, axis=1)))
+
+
+def round_events(particles: int) -> int:
+    """The events between two coolings."""
+    return 15 * particles + 200
+
+
+def grow_for(state: State, rate: float, rounds: int) -> tuple[State, float]:
+    """The state after some `rounds` of growth, and the virial's compressibility factor in them.
+
+    All radii grow in proportion, and the mean diameter at `rate` times the thermal speed.
+    """
+    full = state.radius / state.packing_fraction ** (1 / state.dimensions)  # which fill the box
+    speed = math.sqrt(state.temperature / state.mass.mean())
+    return _GrowingGas(state, full).grow_for(rounds, rate * speed / (2 * float(full.mean())))
 
 
 def grow(state: State, radius: Floats, quickly: bool = False) -> State:

@@ -47,9 +47,18 @@ def summarise(run: RunTables[Keys]) -> dict[str, Any]:
     return {
         **(dict.fromkeys(stroke, np.nan) if jammed else stroke),
         **results,
+        **(_jamming_fraction(run) if jammed and scales.excludes_volume else {}),
         "curves": curves,
         "strokes": pd.DataFrame({"replicate": np.arange(len(work)), "work": work}),
     }
+
+
+def _jamming_fraction(run: RunTables[Keys]) -> dict[str, Any]:
+    """The packing fraction at which the piston stopped, in the replicates that jammed."""
+    if "jams" not in run:
+        return {}
+    packings = run.scales.packing_fraction * run.scales.box[0] / run["jams"]["side"].to_numpy()
+    return with_errors(jamming_fraction=across(packings))
 
 
 def jarzynski(work: Floats) -> Estimate:
@@ -69,6 +78,9 @@ def answer(study: StudyTables) -> list[str]:
     for group, rows in study.groups(study.summary, ["piston_speed"]):
         ordered = rows.dropna(subset="heating").sort_values("piston_speed").to_dict("records")
         text = "the gas jams before the stroke ends."
+        if "jamming_fraction" in rows and len(found := rows.dropna(subset="jamming_fraction")):
+            packing = measured_in(found.to_dict("records")[0], "jamming_fraction")
+            text = f"the gas jams before the stroke ends, at a packing fraction of {packing}."
         if ordered:
             text = _adiabat(ordered[0], ordered[-1]) + _free_energy(ordered)
         sentences.append(about(study.name_of(group), text))

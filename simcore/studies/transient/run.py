@@ -52,6 +52,7 @@ def run(job: Job[Keys]) -> None:
             jams.append(jam)
     if jams:
         job.warn(min(jams, key=lambda jam: jam.time).remark)
+        job.write("jams", time=[jam.time for jam in jams], side=[jam.side for jam in jams])
 
 
 def _start(job: Job[Keys], replicate: int, options: dict[str, Any]) -> Engine:
