@@ -64,7 +64,9 @@ def gradients_of(flow: FlowScales, setup: Setup, start: Gradients) -> Gradients:
     if axes and (setup.restitution < 1 or (pulls and len(setup.temperatures) > 1)):
         axes.update(k for k, side in enumerate(gas.box) if side > _UNSTABLE * flow.free_path)
 
-    settled, temperature = 1.0, setup.temperature or flow.temperature
+    # Driven grains lose the heat of their fall, and gather as their own temperature allows.
+    driven = setup.agitated and not setup.temperatures and resolution.steady_temperature(gas, setup)
+    settled, temperature = 1.0, setup.temperature or driven or flow.temperature
     for pull, side, wraps in zip(pulls, gas.box, gas.periodic, strict=False):
         if pull and temperature and not wraps:  # the barometric profile
             half = gas.mass * abs(pull) * side / (2 * temperature)

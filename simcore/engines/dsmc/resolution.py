@@ -158,7 +158,7 @@ def flow_scales(
         hottest = hottest * compression ** (2 / dimensions) + gas.mass * piston.speed**2
         gaps += [gas.box[axis] / LENGTHS_PER_GAP / compression, free_path / compression]
     if setup.agitated:
-        hottest = max(hottest, _driven_temperature(gas, setup))
+        hottest = max(hottest, steady_temperature(gas, setup))
     for name, wall in setup.moving_faces.items():
         if (axis := FACES[name][0]) not in setup.pistons:
             compression = max(gas.box[axis] / setup.narrowest(gas.box)[axis], 1.0)
@@ -173,7 +173,8 @@ def flow_scales(
     return FlowScales(gas, free_path, length, temperature, speed, min(length, step_length), filled)
 
 
-def _driven_temperature(gas: GasSummary, setup: Setup) -> float:
+def steady_temperature(gas: GasSummary, setup: Setup) -> float:
+    """About the temperature at which a thermostat, a shear or vibrating walls keep the gas."""
     moments = gas.radius, gas.radius_squared, gas.radius * gas.radius_squared
     own = gas.particles, tuple(gas.box), tuple(gas.periodic), gas.packing, 1.0, moments, gas.mass
     scales = Scales(*own, True, False, gas.weight, dense=bool(gas.packing))
