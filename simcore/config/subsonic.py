@@ -13,9 +13,9 @@ from simcore.theory.scales import Scales
 
 _SUBSONIC = 0.9  # a Mach number
 _COLLISIONLESS = 300  # a Knudsen number, above which collisions change no flow by 0.1%
-# A vessel's depth is one size of the throat and so many free paths, within these sizes. It needs
-# more in a plane than in space, where the flow dies away faster.
-_DEPTH_IN_PATHS, _IN_PLANE, _IN_SPACE = 10, (2, 5), (2, 3)
+# A vessel's depth is one size of the throat and so many free paths, within these sizes: the width
+# of a slit, or the radius of a hole.
+_DEPTH_IN_PATHS, _IN_PLANE, _IN_SPACE = 10, (2, 5), (2, 6)
 
 
 def with_subsonic_faces(
