@@ -9,6 +9,7 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
 
 from simcore.errors import ConfigError
+from simcore.studies.flow.moments import moment_in_words
 from tests.meshes import PLATE, ball, cuboid, joined, panel_forces, saved
 from tests.studies.running import run_stages, study_of
 
@@ -73,7 +74,7 @@ def test_a_convex_body_has_the_sum_of_its_panels_in_force_and_moment(tmp_path):
     assert np.array_equal(vtk_to_numpy(cells.GetArray("pressure")), table["pressure"])
     assert np.array_equal(vtk_to_numpy(cells.GetArray("stress"))[:, 1], table["stress_y"])
     assert {"polar.png", "body.png"} <= {it.name for it in (tmp_path / "s" / "figures").iterdir()}
-    assert "Its moment is" in " ".join(study.about["answer"])
+    assert "Its moment is" in moment_in_words(row, "b")
 
 
 @pytest.mark.moderate

@@ -125,7 +125,7 @@ def test_a_sphere_is_resolved_at_the_default_refinement(run_study):
 def test_a_nozzle_has_the_flow_that_it_has_on_uniform_cells(run_study):
     keys = nozzle(20, box={"x": 0.008, "y": 0.004}, bins=4, threads=1)
     uniform = run_study(**keys, refinement=0, duration=1.6e-3, relax=4e-4).summary.iloc[0]
-    refined = run_study(**keys, refinement=0.7, replicates=2, duration=4e-4).summary.iloc[0]
+    refined = run_study(**keys, refinement=1, replicates=2, duration=4e-4).summary.iloc[0]
     for name in ("mass_flow_x_high", "thrust", "gas_rotational_temperature", "collision_rate"):
         assert refined[name] == pytest.approx(uniform[name], rel=0.015), name
     assert refined["gas_temperature"] == pytest.approx(uniform["gas_temperature"], rel=0.01)
