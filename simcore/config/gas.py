@@ -143,6 +143,12 @@ class GasKeys(Keys):
             raise InputError(key, reason)
         return packing
 
+    def pack_by_default(self, packing_fraction: float) -> None:
+        """Take this packing fraction, unless a key that was written sets the density."""
+        sizing = "box", "packing_fraction", "number_density", "initial_pressure", "file"
+        if self.model_fields_set.isdisjoint(sizing):
+            self.packing_fraction = packing_fraction
+
     def share_by_counts(self, written: set[str]) -> None:
         """Give the species the shares, and the gas the `particles`, that their counts ask for."""
         parts = self.all_species()

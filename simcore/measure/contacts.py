@@ -24,7 +24,7 @@ def contacts(state: State, tolerance: float) -> Contacts:
     reach = (1 + tolerance) * state.radius[:, None]
     at_walls = (state.positions < reach).astype(int) + (state.box - state.positions < reach)
     walls = at_walls[:, ~state.periodic].sum(axis=1)
-    touching, held = (gaps < tolerance) & (first != second), np.ones(len(state), bool)
+    touching, held = gaps < tolerance, np.ones(len(state), bool)
     while True:
         touching &= held[first] & held[second]
         counts = held * (walls + np.bincount(first[touching], minlength=len(state)))

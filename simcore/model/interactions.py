@@ -10,7 +10,7 @@ from simcore.errors import InputError
 from simcore.model.features import Feature
 from simcore.model.parts import Part
 from simcore.model.roughness import Roughness, TangentialRestitution
-from simcore.model.values import Keys, NonNegative, Share
+from simcore.model.values import Keys, NonNegative, Share, require_species
 
 Restitution = Annotated[
     NonNegative, Field(description="Of collisions between particles, from 0 to 1.")
@@ -58,10 +58,7 @@ class PairLaw(Part):
         for one, partners in (self.pair_restitution or {}).items():
             for other, value in partners.items():
                 key = f"pair_restitution.{one}.{other}"
-                if odd := [name for name in (one, other) if name not in species]:
-                    known = ", ".join(filter(None, species))
-                    advice = f"choose from {known}" if known else "this is for a mixture"
-                    raise InputError(key, f"the gas has no species {odd[0]!r}: {advice}")
+                require_species(key, (one, other), species, "this is for a mixture")
                 if given.setdefault(frozenset((one, other)), value) != value:
                     raise InputError(key, f"the pair of {one} and {other} has two values")
         return [[given.get(frozenset((a, b)), self.restitution) for b in species] for a in species]

@@ -256,16 +256,21 @@ class PairKeys(Keys):
 Pairs = dict[str, dict[str, PairKeys]]
 
 
+def require_species(key: str, named: Sequence[str], species: Sequence[str], if_pure: str) -> None:
+    """Refuse a name that is none of the `species`. `if_pure` is the advice for a gas of one."""
+    if odd := [name for name in named if name not in species]:
+        known = ", ".join(filter(None, species))
+        advice = f"choose from {known}" if known else if_pure
+        raise InputError(key, f"the gas has no species {odd[0]!r}: {advice}")
+
+
 def pair_table(pairs: Pairs | None, names: Sequence[str]) -> dict[tuple[str, str], PairKeys]:
     """The `pairs` by their two species, in the order of `names`. Refuses an odd or repeated one."""
     table: dict[tuple[str, str], PairKeys] = {}
     for one, partners in (pairs or {}).items():
         for other, keys in partners.items():
             key = f"pairs.{one}.{other}"
-            if odd := [name for name in (one, other) if name not in names]:
-                known = ", ".join(filter(None, names))
-                advice = f"choose from {known}" if known else "`pairs` is for a mixture"
-                raise InputError(key, f"the gas has no species {odd[0]!r}: {advice}")
+            require_species(key, (one, other), names, "`pairs` is for a mixture")
             if one == other:
                 raise InputError(key, "a species meets itself by its own `radius` and `omega`")
             first, second = sorted((one, other), key=names.index)

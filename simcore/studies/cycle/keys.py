@@ -72,10 +72,7 @@ class Keys(Point):
             )
         if not self.is_carnots and (unused := written.intersection(_OWN_KEYS)):
             raise InputError(min(unused), "is for Carnot's cycle, which these `walls` replace")
-        if written.isdisjoint(
-            ("box", "packing_fraction", "number_density", "initial_pressure", "file")
-        ):
-            self.packing_fraction = _DILUTE
+        self.pack_by_default(_DILUTE)
         super().normalise()
 
     def build_setup(self, scales: Scales, gas: StudyGas) -> Setup:

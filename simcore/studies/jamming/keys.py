@@ -45,10 +45,7 @@ class Keys(Point):
         written = self.model_fields_set
         if self.engine != "edmd":
             raise InputError("engine", "only the particles of edmd can grow")
-        if written.isdisjoint(
-            ("box", "packing_fraction", "number_density", "initial_pressure", "file")
-        ):
-            self.packing_fraction = _LOOSE
+        self.pack_by_default(_LOOSE)
         if self.file and "periodic" not in written:
             vars(self)["periodic"] = False  # and still not set, so that the file may say otherwise
         super().normalise()
